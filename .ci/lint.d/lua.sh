@@ -2,7 +2,7 @@
 # Lints the Neovim driver and the sample plugin, and checks their type annotations.
 set -eu
 
-driver=crates/editors/src/neovim
+driver=crates/editors/src/drivers/neovim
 
 command -v luacheck >/dev/null || { apt-get update -qq && apt-get install -y -qq lua-check; }
 luacheck --quiet --std luajit --globals vim --max-line-length 110 -- "$driver" corpus/neovim tests/planted crates/cli/benches

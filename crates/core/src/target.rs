@@ -69,6 +69,10 @@ pub struct Abilities {
     pub undo: Option<Step>,
     /// Whether a case costs about as little as making it does.
     pub in_process: bool,
+    /// Whether a hang costs milliseconds, rather than a time-out and a restart.
+    pub cheap_hangs: bool,
+    /// What a judge is told of this editor's habits. None for an editor with no tradition of its own.
+    pub conventions: Option<&'static str>,
 }
 
 /// Where a target's cursor is when a start state names no mode.
@@ -91,6 +95,8 @@ impl Abilities {
             side: Side::default(),
             undo: None,
             in_process: false,
+            cheap_hangs: false,
+            conventions: None,
         }
     }
 

@@ -28,13 +28,13 @@ pub fn open_emacs(program: Option<&str>, launch: &Launch) -> Result<Box<dyn Targ
 }
 
 const DRIVER: &[(&str, &str)] = &[
-    ("caretcheck-case.el", include_str!("emacs/caretcheck-case.el")),
-    ("caretcheck-catalogue.el", include_str!("emacs/caretcheck-catalogue.el")),
-    ("caretcheck-evil.el", include_str!("emacs/caretcheck-evil.el")),
-    ("caretcheck-input.el", include_str!("emacs/caretcheck-input.el")),
-    ("caretcheck-server.el", include_str!("emacs/caretcheck-server.el")),
-    ("caretcheck-slate.el", include_str!("emacs/caretcheck-slate.el")),
-    ("caretcheck-start.el", include_str!("emacs/caretcheck-start.el")),
+    ("caretcheck-case.el", include_str!("drivers/emacs/caretcheck-case.el")),
+    ("caretcheck-catalogue.el", include_str!("drivers/emacs/caretcheck-catalogue.el")),
+    ("caretcheck-evil.el", include_str!("drivers/emacs/caretcheck-evil.el")),
+    ("caretcheck-input.el", include_str!("drivers/emacs/caretcheck-input.el")),
+    ("caretcheck-server.el", include_str!("drivers/emacs/caretcheck-server.el")),
+    ("caretcheck-reset.el", include_str!("drivers/emacs/caretcheck-reset.el")),
+    ("caretcheck-start.el", include_str!("drivers/emacs/caretcheck-start.el")),
 ];
 
 /// Where the compiled driver is kept, but for the version of Emacs at the end of the name.

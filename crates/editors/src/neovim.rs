@@ -23,7 +23,7 @@ pub fn open_neovim(program: Option<&str>, launch: &Launch) -> Result<Box<dyn Tar
 
 macro_rules! lua_files {
     ($($name:literal),* $(,)?) => {
-        &[$((concat!($name, ".lua"), include_str!(concat!("neovim/", $name, ".lua")))),*]
+        &[$((concat!($name, ".lua"), include_str!(concat!("drivers/neovim/", $name, ".lua")))),*]
     };
 }
 
@@ -33,6 +33,7 @@ const DRIVER: &[(&str, &str)] = lua_files![
     "catalogue",
     "help",
     "internals",
+    "keyboard",
     "main",
     "memory",
     "plain",
@@ -40,9 +41,8 @@ const DRIVER: &[(&str, &str)] = lua_files![
     "positions",
     "registers",
     "reply",
+    "reset",
     "scripts",
-    "slate",
     "state",
     "steps",
-    "typist",
 ];

@@ -81,6 +81,8 @@ impl<'a> Hello<'a> {
             side: self.side.into_iter().collect(),
             undo: self.undo.map(WireStep::into_step),
             in_process: false,
+            cheap_hangs: false,
+            conventions: None,
         }
     }
 }

@@ -60,6 +60,7 @@ impl RhaiTarget {
         let abilities = Abilities {
             several_carets: true,
             in_process: true,
+            cheap_hangs: true,
             side: catalogue::side_state(&library, &sandbox.engine)?,
             undo: Some(match commands.get("undo") {
                 Some(_) => Step::run("undo", Vec::new()),

@@ -1,4 +1,4 @@
--- Runs cases, each from a clean slate or else not in this process.
+-- Runs cases, each from the same baseline or else not in this process.
 
 local builtins = require('caretcheck.builtins')
 local plain = require('caretcheck.plain')
@@ -6,10 +6,10 @@ local plugins = require('caretcheck.plugins')
 local registers = require('caretcheck.registers')
 local reply = require('caretcheck.reply')
 local scripts = require('caretcheck.scripts')
-local slate = require('caretcheck.slate')
+local reset = require('caretcheck.reset')
 local state = require('caretcheck.state')
 local steps = require('caretcheck.steps')
-local typist = require('caretcheck.typist')
+local keyboard = require('caretcheck.keyboard')
 
 local api = vim.api
 local M = {}
@@ -21,12 +21,12 @@ local M = {}
 M.RESTART = '{"restart":true}'
 
 local has_plugins = false
--- The setup of the cases so far, and the world that it made.
+-- The setup of the cases so far, and the definitions that it made.
 ---@type string?
 local usual_setup
 ---@type table?
-local usual_world
--- Whether any but built-in commands have run since the world and the options were last looked at.
+local usual_definitions
+-- Whether any but built-in commands have run since the definitions and options were last compared.
 local code_ran = false
 -- Lua can leave its traces anywhere, so no case follows an `eval`.
 local spent = false
@@ -35,7 +35,7 @@ local in_fast_lane = false
 ---@param loaded_anything boolean
 function M.prepare(loaded_anything)
   has_plugins = loaded_anything
-  slate.keep()
+  reset.set_baseline()
 end
 
 ---@return Seen
@@ -62,7 +62,7 @@ local function put_start(case)
   if not layout then
     return refusal
   end
-  slate.wipe(layout.lines)
+  reset.new_buffer(layout.lines)
   local side = case.side or {}
   refusal = registers.write_named(side.registers or {})
     or registers.write('"', side.clipboard or '', side['clipboard-kind'])
@@ -72,7 +72,7 @@ local function put_start(case)
     local insert, replace = at_end and 'A' or 'i', at_end and 'A<Insert>' or 'R'
     local keys = layout.mode == 'insert' and insert or replace
     api.nvim_feedkeys(api.nvim_replace_termcodes(keys, true, true, true), 'n', false)
-    typist.settle()
+    keyboard.settle()
   end
   return refusal
 end
@@ -94,12 +94,12 @@ local function run_setup(setup)
   end
 end
 
----Whether the world is as it was at this point of every earlier case.
+---Whether the definitions are as they were at this point of every earlier case.
 ---@return boolean
-local function world_is_usual()
-  local world = slate.world()
-  usual_world = usual_world or world
-  return vim.deep_equal(usual_world, world)
+local function same_definitions()
+  local definitions = reset.definitions()
+  usual_definitions = usual_definitions or definitions
+  return vim.deep_equal(usual_definitions, definitions)
 end
 
 ---@param case Case
@@ -140,15 +140,15 @@ local function can_go_on(setup)
   if spent or usual_setup and setup ~= usual_setup then
     return false
   end
-  if code_ran and not slate.restore() then
+  if code_ran and not reset.restore() then
     return false
   end
-  -- With a setup, the world is compared once that has run.
-  if not usual_setup and (code_ran or not usual_world) and not world_is_usual() then
+  -- With a setup, the definitions are compared once that has run.
+  if not usual_setup and (code_ran or not usual_definitions) and not same_definitions() then
     return false
   end
   if setup ~= usual_setup then
-    usual_setup, usual_world = setup, nil
+    usual_setup, usual_definitions = setup, nil
   end
   code_ran = has_plugins or setup ~= nil
   return true
@@ -171,8 +171,8 @@ local function run_in_main_loop(case)
     if refusal then
       -- One that defines something may fail only for having run before.
       spent = true
-      return usual_world and M.RESTART or reply.reject(refusal)
-    elseif not world_is_usual() then
+      return usual_definitions and M.RESTART or reply.reject(refusal)
+    elseif not same_definitions() then
       return M.RESTART
     end
   end
@@ -190,7 +190,7 @@ function M.run(case)
       return M.RESTART
     end
     if is_plain then
-      slate.wipe({})
+      reset.new_buffer({})
       plain.enter()
     end
   end
@@ -199,10 +199,10 @@ function M.run(case)
   if json then
     return json
   elseif is_plain then
-    typist.escape()
+    keyboard.escape()
   end
   json = run_in_main_loop(case)
-  spent = not typist.escape() or spent
+  spent = not keyboard.escape() or spent
   return scripts.may_be_to_blame(json) and M.RESTART or json
 end
 

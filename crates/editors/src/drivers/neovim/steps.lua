@@ -3,7 +3,7 @@
 local builtins = require('caretcheck.builtins')
 local internals = require('caretcheck.internals')
 local plugins = require('caretcheck.plugins')
-local typist = require('caretcheck.typist')
+local keyboard = require('caretcheck.keyboard')
 
 local api, fn = vim.api, vim.fn
 local M = {}
@@ -54,8 +54,8 @@ local function observe(start)
   api.nvim_command('noautocmd set errorbells | messages clear')
   api.nvim_set_vvar('errmsg', '')
   internals.forget_beep()
-  typist.begin_step()
-  local blocked = typist.settle(start())
+  keyboard.begin_step()
+  local blocked = keyboard.settle(start())
   if blocked then
     return { blocked = blocked }
   elseif not internals.beeped() then
@@ -142,7 +142,7 @@ local function run(name, args, mode)
   if added and added.modes[mode] then
     keys, refusal = plugins.keys(name, args, mode)
     if keys and added.mapping then
-      return press(keys, typist.type)
+      return press(keys, keyboard.type)
     end
     keys = keys and keys .. '\r'
   elseif builtin and builtin.modes[mode] then
@@ -152,7 +152,7 @@ local function run(name, args, mode)
     local hint = other and ('`run v_%s`'):format(name) or '`keys`'
     refusal = ('`%s` is no command in %s mode; use %s'):format(name, mode, hint)
   end
-  return keys and press(keys, typist.type_unmapped) or { reject = refusal }
+  return keys and press(keys, keyboard.type_unmapped) or { reject = refusal }
 end
 
 ---@param step Step
@@ -162,7 +162,7 @@ function M.take(step, mode)
   if step.run then
     return run(step.run, step.args or {}, mode)
   elseif step.keys then
-    return press(step.keys, typist.type)
+    return press(step.keys, keyboard.type)
   elseif step.eval then
     return (run_lua(step.eval, 'eval'))
   end

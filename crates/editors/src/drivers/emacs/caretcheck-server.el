@@ -74,7 +74,7 @@
 (defun caretcheck-server--run-alone (case)
   "Run CASE, sweep, and reply."
   (let ((reply (caretcheck-case-run case)))
-    (caretcheck-slate-sweep)
+    (caretcheck-reset-all)
     (caretcheck-server--send (list reply))))
 
 (defun caretcheck-server--room ()
@@ -106,7 +106,7 @@ process starts with groups that are smaller than the one that hung."
           (push (car cases) group)
           (push (caretcheck-case-run (pop cases)) replies)))
       (cond ((not group))
-            ((caretcheck-slate-sweep) (mapc #'caretcheck-server--run-alone (nreverse group)))
+            ((caretcheck-reset-all) (mapc #'caretcheck-server--run-alone (nreverse group)))
             (t (caretcheck-server--send (nreverse replies))))
       (when stranger
         (caretcheck-server--run-alone stranger)))))
@@ -120,7 +120,7 @@ process starts with groups that are smaller than the one that hung."
 (defun caretcheck-server--hello (paths preludes)
   "Load PATHS, evaluate PRELUDES, and return the greeting."
   (catch 'caretcheck-unprepared
-    (let ((pristine (caretcheck-slate-symbols)))
+    (let ((pristine (caretcheck-reset-symbols)))
       (dolist (path paths)
         (add-to-list 'load-path (if (file-directory-p path) path (file-name-directory path))))
       (dolist (path paths)
@@ -129,9 +129,9 @@ process starts with groups that are smaller than the one that hung."
       (dolist (code preludes)
         (caretcheck-server--prepare (concat "the prelude `" code "`")
                                     (lambda () (eval (caretcheck-case-read code) t))))
-      (caretcheck-slate-fix pristine))
+      (caretcheck-reset-set-baseline pristine))
     (let ((side (caretcheck-case-fresh-side)))
-      (caretcheck-slate-sweep)
+      (caretcheck-reset-all)
       (list :protocol 1
             :name (concat "Emacs " emacs-version)
             :cursor_on_character (if (equal (cdr (assq 'mode side)) "normal") t :false)
@@ -176,7 +176,7 @@ process starts with groups that are smaller than the one that hung."
                  ("hello" (caretcheck-server--hello (funcall field 'load) (funcall field 'prelude)))
                  ("commands" (list :commands (caretcheck-catalogue-names (funcall field 'include))))
                  (_ (list :commands (caretcheck-catalogue-describe (funcall field 'names)))))))
-        (caretcheck-slate-sweep)))))
+        (caretcheck-reset-all)))))
 
 (provide 'caretcheck-server)
 ;;; caretcheck-server.el ends here

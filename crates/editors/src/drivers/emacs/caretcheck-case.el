@@ -10,7 +10,7 @@
 (require 'caretcheck-catalogue)
 (require 'caretcheck-evil)
 (require 'caretcheck-input)
-(require 'caretcheck-slate)
+(require 'caretcheck-reset)
 
 (defconst caretcheck-case--bugs
   '(args-out-of-range arith-error circular-list cl-assertion-failed cl-no-applicable-method
@@ -54,7 +54,7 @@ FORMAT and ARGUMENTS give the reason."
                             step "`%s` is not Lisp; check its parentheses and quotes" code)))))
         (setq parsed (puthash code (cons form (caretcheck-catalogue-symbols form))
                               caretcheck-case--code))))
-    (caretcheck-slate-guard (cdr parsed))
+    (caretcheck-reset-guard (cdr parsed))
     ;; A copy, since code can change its own quoted lists.
     (eval (copy-tree (car parsed)) t)))
 
@@ -129,9 +129,9 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
   "Kill the buffer of the case, and undo what cases are known to change."
   (set-window-dedicated-p nil nil)
   (set-window-buffer nil (get-buffer-create "*scratch*"))
-  (caretcheck-slate-kill caretcheck-case--buffer)
+  (caretcheck-reset-kill-buffer caretcheck-case--buffer)
   (set-buffer (window-buffer))
-  (caretcheck-slate-wipe))
+  (caretcheck-reset-known))
 
 (defun caretcheck-case-fresh-side ()
   "Return the side state of a fresh buffer.  It has a mode if evil is within reach."
@@ -271,7 +271,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
   "Start CASE again and take its first COUNT steps, less the checks."
   (let ((seen caretcheck-case--seen) (steps (cdr (assq 'steps case))))
     (caretcheck-case--close)
-    (caretcheck-slate-sweep)
+    (caretcheck-reset-all)
     (caretcheck-case--begin case)
     (dotimes (index count)
       (unless (assq 'check (nth index steps))

@@ -1,4 +1,4 @@
-;;; caretcheck-slate.el --- Put back what a case changed  -*- lexical-binding: t -*-
+;;; caretcheck-reset.el --- Put back what a case changed  -*- lexical-binding: t -*-
 
 ;;; Commentary:
 
@@ -10,33 +10,33 @@
 
 ;;; Code:
 
-(defconst caretcheck-slate--void (make-symbol "void")
+(defconst caretcheck-reset--void (make-symbol "void")
   "Stands for the value of a variable that has none.")
 
-(defvar caretcheck-slate--entries (make-hash-table :test #'eq)
+(defvar caretcheck-reset--entries (make-hash-table :test #'eq)
   "The baseline: for each variable, a list (SYMBOL VALUE . COPY).
 COPY, when there is one, shows whether VALUE was changed in place.")
 
-(defvar caretcheck-slate--steady nil "The entries that no case has changed so far.")
-(defvar caretcheck-slate--restless nil "The entries that some case has changed.")
-(defvar caretcheck-slate--symbols nil "Lists (SYMBOL FUNCTION PLIST) to put back after this case.")
-(defvar caretcheck-slate--journal nil "Functions that each undo one change of this case.")
-(defvar caretcheck-slate--buffers nil "The buffers that outlive a case.")
-(defvar caretcheck-slate--processes nil "The processes that outlive a case.")
-(defvar caretcheck-slate--load-depth 0 "How many loads are under way.")
-(defvar caretcheck-slate--before-load nil "The values and untouched symbols when the load began.")
+(defvar caretcheck-reset--unchanged nil "The entries that no case has changed so far.")
+(defvar caretcheck-reset--changed nil "The entries that some case has changed.")
+(defvar caretcheck-reset--symbols nil "Lists (SYMBOL FUNCTION PLIST) to put back after this case.")
+(defvar caretcheck-reset--journal nil "Functions that each undo one change of this case.")
+(defvar caretcheck-reset--buffers nil "The buffers that outlive a case.")
+(defvar caretcheck-reset--processes nil "The processes that outlive a case.")
+(defvar caretcheck-reset--load-depth 0 "How many loads are under way.")
+(defvar caretcheck-reset--before-load nil "The values and untouched symbols when the load began.")
 
-(defsubst caretcheck-slate--value (symbol)
+(defsubst caretcheck-reset--value (symbol)
   "Return the global value of SYMBOL."
-  (if (default-boundp symbol) (default-value symbol) caretcheck-slate--void))
+  (if (default-boundp symbol) (default-value symbol) caretcheck-reset--void))
 
-(defun caretcheck-slate-symbols ()
+(defun caretcheck-reset-symbols ()
   "Return a table with every symbol, which tells whether it is a variable."
   (let ((table (make-hash-table :test #'eq :size 25000)))
     (mapatoms (lambda (symbol) (puthash symbol (if (boundp symbol) 'bound 'void) table)))
     table))
 
-(defun caretcheck-slate--values ()
+(defun caretcheck-reset--values ()
   "Return a table of the global value of every variable."
   (let ((table (make-hash-table :test #'eq :size 6000)))
     (mapatoms (lambda (symbol)
@@ -44,18 +44,18 @@ COPY, when there is one, shows whether VALUE was changed in place.")
                   (puthash symbol (default-value symbol) table))))
     table))
 
-(defun caretcheck-slate--record (symbol value &optional copy)
+(defun caretcheck-reset--record (symbol value &optional copy)
   "Make VALUE, with its COPY, the baseline of SYMBOL."
-  (let ((entry (gethash symbol caretcheck-slate--entries)))
+  (let ((entry (gethash symbol caretcheck-reset--entries)))
     (cond (entry (setcdr entry (cons value copy)))
           ((or (not (eq symbol (indirect-variable symbol)))
                (memq symbol '(gcs-done gc-elapsed))
                (string-suffix-p "-consed" (symbol-name symbol))
-               (string-match-p "\\`caretcheck-\\(slate\\|case\\|server\\)--" (symbol-name symbol))))
-          (t (push (puthash symbol (cons symbol (cons value copy)) caretcheck-slate--entries)
-                   caretcheck-slate--steady)))))
+               (string-match-p "\\`caretcheck-\\(reset\\|case\\|server\\)--" (symbol-name symbol))))
+          (t (push (puthash symbol (cons symbol (cons value copy)) caretcheck-reset--entries)
+                   caretcheck-reset--unchanged)))))
 
-(defun caretcheck-slate--small-p (value)
+(defun caretcheck-reset--small-p (value)
   "Return non-nil if VALUE has few enough parts to be compared after each case."
   (let ((pending (list value)) (budget 200))
     (while (and pending (> (setq budget (1- budget)) 0))
@@ -65,14 +65,14 @@ COPY, when there is one, shows whether VALUE was changed in place.")
               ((vectorp part) (setq pending (append part pending))))))
     (> budget 0)))
 
-(defun caretcheck-slate--copy (value)
+(defun caretcheck-reset--copy (value)
   "Return a copy of VALUE, if it is a small list, vector or table."
   (cond ((hash-table-p value) (and (< (hash-table-count value) 50) (copy-hash-table value)))
         ((or (keymapp value) (functionp value)) nil)
         ((or (consp value) (vectorp value))
-         (and (caretcheck-slate--small-p value) (copy-tree value t)))))
+         (and (caretcheck-reset--small-p value) (copy-tree value t)))))
 
-(defun caretcheck-slate--intact-p (value copy)
+(defun caretcheck-reset--intact-p (value copy)
   "Return non-nil if VALUE still has the contents of its COPY."
   (if (not (hash-table-p value))
       (equal value copy)
@@ -80,55 +80,55 @@ COPY, when there is one, shows whether VALUE was changed in place.")
       (maphash (lambda (key item) (unless (eql item (gethash key value)) (setq same nil))) copy)
       same)))
 
-(defun caretcheck-slate--restore (entry)
+(defun caretcheck-reset--restore (entry)
   "Give the variable of ENTRY its baseline.  Return non-nil if it had lost it."
   (let* ((symbol (car entry))
-         (spoilt (and (cddr entry) (not (caretcheck-slate--intact-p (cadr entry) (cddr entry))))))
-    (when spoilt
-      (setcar (cdr entry) (caretcheck-slate--copy (cddr entry))))
-    (unless (eql (caretcheck-slate--value symbol) (cadr entry))
+         (modified (and (cddr entry) (not (caretcheck-reset--intact-p (cadr entry) (cddr entry))))))
+    (when modified
+      (setcar (cdr entry) (caretcheck-reset--copy (cddr entry))))
+    (unless (eql (caretcheck-reset--value symbol) (cadr entry))
       ;; A few variables are read-only, though Emacs itself changes them.
       (ignore-errors
-        (if (eq (cadr entry) caretcheck-slate--void)
+        (if (eq (cadr entry) caretcheck-reset--void)
             (makunbound symbol)
           (set-default symbol (cadr entry))))
       t)))
 
-(defun caretcheck-slate-sweep ()
+(defun caretcheck-reset-all ()
   "Put back every variable.
-Return non-nil if `caretcheck-slate-wipe' had missed any."
+Return non-nil if `caretcheck-reset-known' had missed any."
   (let (missed)
-    (dolist (entry caretcheck-slate--steady)
-      (when (and (or (cddr entry) (not (eq (caretcheck-slate--value (car entry)) (cadr entry))))
-                 (caretcheck-slate--restore entry))
+    (dolist (entry caretcheck-reset--unchanged)
+      (when (and (or (cddr entry) (not (eq (caretcheck-reset--value (car entry)) (cadr entry))))
+                 (caretcheck-reset--restore entry))
         (push entry missed)))
     (dolist (entry missed)
-      (setq caretcheck-slate--steady (delq entry caretcheck-slate--steady))
-      (push entry caretcheck-slate--restless))
+      (setq caretcheck-reset--unchanged (delq entry caretcheck-reset--unchanged))
+      (push entry caretcheck-reset--changed))
     missed))
 
-(defun caretcheck-slate-wipe ()
+(defun caretcheck-reset-known ()
   "Undo what cases are known to change."
   (dolist (process (process-list))
-    (unless (memq process caretcheck-slate--processes)
+    (unless (memq process caretcheck-reset--processes)
       (delete-process process)))
-  (unless (equal (buffer-list) caretcheck-slate--buffers)
-    (caretcheck-slate--kill-new-buffers))
+  (unless (equal (buffer-list) caretcheck-reset--buffers)
+    (caretcheck-reset--kill-new-buffers))
   (unless (eq (selected-window) (frame-root-window))
     (let ((ignore-window-parameters t))
       (delete-other-windows (frame-first-window))))
-  (while caretcheck-slate--journal
-    (let ((caretcheck-slate--load-depth 1))
-      (ignore-errors (funcall (pop caretcheck-slate--journal)))))
-  (while caretcheck-slate--symbols
-    (pcase-let ((`(,symbol ,function ,plist) (pop caretcheck-slate--symbols)))
+  (while caretcheck-reset--journal
+    (let ((caretcheck-reset--load-depth 1))
+      (ignore-errors (funcall (pop caretcheck-reset--journal)))))
+  (while caretcheck-reset--symbols
+    (pcase-let ((`(,symbol ,function ,plist) (pop caretcheck-reset--symbols)))
       (unless (eq (symbol-function symbol) function) (fset symbol function))
       (unless (equal (symbol-plist symbol) plist) (setplist symbol plist))))
-  (dolist (entry caretcheck-slate--restless)
-    (when (or (cddr entry) (not (eq (caretcheck-slate--value (car entry)) (cadr entry))))
-      (caretcheck-slate--restore entry))))
+  (dolist (entry caretcheck-reset--changed)
+    (when (or (cddr entry) (not (eq (caretcheck-reset--value (car entry)) (cadr entry))))
+      (caretcheck-reset--restore entry))))
 
-(defun caretcheck-slate-kill (buffer)
+(defun caretcheck-reset-kill-buffer (buffer)
   "Kill BUFFER, with no questions."
   (when (buffer-live-p buffer)
     (set-buffer buffer)
@@ -136,34 +136,34 @@ Return non-nil if `caretcheck-slate-wipe' had missed any."
     (let (kill-buffer-query-functions kill-buffer-hook)
       (kill-buffer buffer))))
 
-(defun caretcheck-slate--kill-new-buffers ()
+(defun caretcheck-reset--kill-new-buffers ()
   "Kill the buffers that the case made, but for hidden ones of Emacs."
   (dolist (buffer (buffer-list))
-    (unless (or (memq buffer caretcheck-slate--buffers)
+    (unless (or (memq buffer caretcheck-reset--buffers)
                 (string-prefix-p " *" (or (buffer-name buffer) "")))
-      (caretcheck-slate-kill buffer)))
-  (setq caretcheck-slate--buffers (buffer-list)))
+      (caretcheck-reset-kill-buffer buffer)))
+  (setq caretcheck-reset--buffers (buffer-list)))
 
-(defun caretcheck-slate-guard (symbols)
+(defun caretcheck-reset-guard (symbols)
   "Arrange to undo what a test's code, which names SYMBOLS, defines."
   (dolist (symbol symbols)
-    (unless (or (default-boundp symbol) (gethash symbol caretcheck-slate--entries))
-      (caretcheck-slate--record symbol caretcheck-slate--void))
+    (unless (or (default-boundp symbol) (gethash symbol caretcheck-reset--entries))
+      (caretcheck-reset--record symbol caretcheck-reset--void))
     (push (list symbol (symbol-function symbol) (copy-sequence (symbol-plist symbol)))
-          caretcheck-slate--symbols)))
+          caretcheck-reset--symbols)))
 
 ;;;; Tables that are changed in place
 
-(defun caretcheck-slate--note-key (keymap key &rest _)
+(defun caretcheck-reset--note-key (keymap key &rest _)
   "Arrange to give KEY its present binding in KEYMAP again."
-  (when (and (zerop caretcheck-slate--load-depth) (keymapp keymap))
+  (when (and (zerop caretcheck-reset--load-depth) (keymapp keymap))
     (let ((binding (ignore-errors (lookup-key keymap key))))
       (push (lambda () (define-key keymap key (if (numberp binding) nil binding)))
-            caretcheck-slate--journal))))
+            caretcheck-reset--journal))))
 
-(defun caretcheck-slate--note-syntax (chars _syntax &optional table)
+(defun caretcheck-reset--note-syntax (chars _syntax &optional table)
   "Arrange to give CHARS, one or a range, their present syntax in TABLE again."
-  (when (zerop caretcheck-slate--load-depth)
+  (when (zerop caretcheck-reset--load-depth)
     (let* ((table (or table (syntax-table)))
            (copy (copy-sequence table)))
       (push (lambda ()
@@ -171,11 +171,11 @@ Return non-nil if `caretcheck-slate-wipe' had missed any."
               (set-char-table-parent copy nil)
               (map-char-table (lambda (range syntax) (set-char-table-range table range syntax))
                               copy))
-            caretcheck-slate--journal))))
+            caretcheck-reset--journal))))
 
-(defun caretcheck-slate--note-abbrev (table name &rest _)
+(defun caretcheck-reset--note-abbrev (table name &rest _)
   "Arrange to give the abbrev NAME its present meaning in TABLE again."
-  (when (zerop caretcheck-slate--load-depth)
+  (when (zerop caretcheck-reset--load-depth)
     (let* ((abbrev (intern name table))
            (saved (list (and (boundp abbrev) (symbol-value abbrev))
                         (symbol-function abbrev)
@@ -184,77 +184,77 @@ Return non-nil if `caretcheck-slate-wipe' had missed any."
               (set abbrev (pop saved))
               (fset abbrev (pop saved))
               (setplist abbrev (pop saved)))
-            caretcheck-slate--journal))))
+            caretcheck-reset--journal))))
 
-(defun caretcheck-slate--trim-depths (hook &rest _)
+(defun caretcheck-reset--trim-depths (hook &rest _)
   "Forget the earlier depths of the function that was just added to HOOK.
 Emacs 28 keeps one for each call, which slows every later case."
   (let ((depths (get hook 'hook--depth-alist)))
     (when (consp depths)
       (setcdr depths (assq-delete-all (caar depths) (cdr depths))))))
 
-(defun caretcheck-slate--watch-tables ()
+(defun caretcheck-reset--watch-tables ()
   "Keep a journal of changes to keymaps, syntax tables and abbrevs."
   (when (< emacs-major-version 29)
-    (advice-add 'add-hook :after #'caretcheck-slate--trim-depths))
-  (advice-add 'define-abbrev :before #'caretcheck-slate--note-abbrev)
-  (advice-add 'modify-syntax-entry :before #'caretcheck-slate--note-syntax)
-  (advice-add 'define-key :before #'caretcheck-slate--note-key)
+    (advice-add 'add-hook :after #'caretcheck-reset--trim-depths))
+  (advice-add 'define-abbrev :before #'caretcheck-reset--note-abbrev)
+  (advice-add 'modify-syntax-entry :before #'caretcheck-reset--note-syntax)
+  (advice-add 'define-key :before #'caretcheck-reset--note-key)
   ;; These may be native code, which calls `define-key' without its advice.
   (advice-add 'global-set-key :before
-              (lambda (key &rest _) (caretcheck-slate--note-key (current-global-map) key)))
+              (lambda (key &rest _) (caretcheck-reset--note-key (current-global-map) key)))
   (advice-add 'local-set-key :before
-              (lambda (key &rest _) (caretcheck-slate--note-key (current-local-map) key)))
+              (lambda (key &rest _) (caretcheck-reset--note-key (current-local-map) key)))
   (advice-add 'keymap-set :before
-              (lambda (keymap key &rest _) (caretcheck-slate--note-key keymap (kbd key)))))
+              (lambda (keymap key &rest _) (caretcheck-reset--note-key keymap (kbd key)))))
 
 ;;;; Loads
 
-(defun caretcheck-slate--begin-load ()
+(defun caretcheck-reset--begin-load ()
   "Note how things stand, to tell the load's changes from those of the case."
   (let (untouched)
-    (dolist (saved caretcheck-slate--symbols)
+    (dolist (saved caretcheck-reset--symbols)
       (when (equal (cdr saved) (list (symbol-function (car saved)) (symbol-plist (car saved))))
         (push saved untouched)))
-    (setq caretcheck-slate--before-load (cons (caretcheck-slate--values) untouched))))
+    (setq caretcheck-reset--before-load (cons (caretcheck-reset--values) untouched))))
 
-(defun caretcheck-slate--end-load ()
+(defun caretcheck-reset--end-load ()
   "Make what the load changed part of the baseline."
-  (pcase-let ((`(,before . ,untouched) caretcheck-slate--before-load))
+  (pcase-let ((`(,before . ,untouched) caretcheck-reset--before-load))
     (maphash (lambda (symbol value)
-               (unless (eql value (gethash symbol before caretcheck-slate--void))
+               (unless (eql value (gethash symbol before caretcheck-reset--void))
                  (ignore-error void-variable
-                   (caretcheck-slate--record symbol (default-toplevel-value symbol)))))
-             (caretcheck-slate--values))
+                   (caretcheck-reset--record symbol (default-toplevel-value symbol)))))
+             (caretcheck-reset--values))
     (dolist (saved untouched)
       (setcdr saved (list (symbol-function (car saved))
                           (copy-sequence (symbol-plist (car saved))))))))
 
-(defun caretcheck-slate--watch-load (_symbol _value operation _buffer)
+(defun caretcheck-reset--watch-load (_symbol _value operation _buffer)
   "Follow loads by each OPERATION on `load-in-progress', which autoloads bind too."
   (pcase operation
-    ('let (when (= 1 (setq caretcheck-slate--load-depth (1+ caretcheck-slate--load-depth)))
-            (caretcheck-slate--begin-load)))
-    ('unlet (when (= 0 (setq caretcheck-slate--load-depth (1- caretcheck-slate--load-depth)))
-              (caretcheck-slate--end-load)))))
+    ('let (when (= 1 (setq caretcheck-reset--load-depth (1+ caretcheck-reset--load-depth)))
+            (caretcheck-reset--begin-load)))
+    ('unlet (when (= 0 (setq caretcheck-reset--load-depth (1- caretcheck-reset--load-depth)))
+              (caretcheck-reset--end-load)))))
 
-(defun caretcheck-slate-fix (pristine)
+(defun caretcheck-reset-set-baseline (pristine)
   "Make the present the baseline.
 PRISTINE has the symbols of Emacs itself.  Others are also watched
 for changes in place, and for becoming variables."
-  (caretcheck-slate--watch-tables)
+  (caretcheck-reset--watch-tables)
   (advice-add 'do-after-load-evaluation :around
               (lambda (evaluate file) (let ((load-in-progress t)) (funcall evaluate file))))
   (maphash (lambda (symbol value)
              (let ((own (not (eq (gethash symbol pristine) 'bound))))
-               (caretcheck-slate--record symbol value (and own (caretcheck-slate--copy value)))))
-           (caretcheck-slate--values))
+               (caretcheck-reset--record symbol value (and own (caretcheck-reset--copy value)))))
+           (caretcheck-reset--values))
   (mapatoms (lambda (symbol)
               (unless (or (gethash symbol pristine) (default-boundp symbol))
-                (caretcheck-slate--record symbol caretcheck-slate--void))))
-  (setq caretcheck-slate--buffers (buffer-list)
-        caretcheck-slate--processes (process-list))
-  (add-variable-watcher 'load-in-progress #'caretcheck-slate--watch-load))
+                (caretcheck-reset--record symbol caretcheck-reset--void))))
+  (setq caretcheck-reset--buffers (buffer-list)
+        caretcheck-reset--processes (process-list))
+  (add-variable-watcher 'load-in-progress #'caretcheck-reset--watch-load))
 
-(provide 'caretcheck-slate)
-;;; caretcheck-slate.el ends here
+(provide 'caretcheck-reset)
+;;; caretcheck-reset.el ends here

@@ -1,4 +1,4 @@
--- Gives each case a clean slate: what can be put back is, and the rest is noticed.
+-- Resets Neovim between cases: what can be put back is, and the rest is noticed.
 
 local internals = require('caretcheck.internals')
 local memory = require('caretcheck.memory')
@@ -15,7 +15,7 @@ local option_values = {}
 local all_options = '[]'
 
 ---Takes options, variables and Lua as they are now for what every case starts with.
-function M.keep()
+function M.set_baseline()
   memory.keep()
   scripts.keep()
   option_names = vim.tbl_filter(function(name)
@@ -39,9 +39,9 @@ function M.restore()
   return scripts.restore()
 end
 
----Whatever code can define and we cannot take back. Two equal worlds run a case alike.
+---Whatever code can define and we cannot take back. While these are equal, a case runs alike.
 ---@return table
-function M.world()
+function M.definitions()
   local listed = fn.execute({ 'map', 'map!', 'lmap', 'abbreviate', 'command', 'autocmd' })
   -- A callback is listed with a number that differs each time it is defined.
   listed = listed:gsub('<[Ll][ua][am][%a ]*>?%d+', '')
@@ -50,7 +50,7 @@ end
 
 ---A new buffer in a new window, alone, with nothing to undo or repeat.
 ---@param lines string[]
-function M.wipe(lines)
+function M.new_buffer(lines)
   api.nvim_command('silent! tabnew | silent! tabonly!')
   local current = api.nvim_get_current_buf()
   for _, buffer in ipairs(api.nvim_list_bufs()) do

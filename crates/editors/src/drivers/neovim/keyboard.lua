@@ -32,7 +32,7 @@ local driver
 ---@type fun(fault: any)
 local give_up
 -- Tells a wake-up that is still wanted from one that another overtook.
-local naps = 0
+local waits = 0
 
 ---@param ... any
 local function resume(...)
@@ -52,12 +52,12 @@ end
 
 ---Sleeps until Neovim has used up its input.
 ---@return boolean blocked It is in the middle of a command, and most of the API is out of bounds.
-local function nap()
-  local this_nap, scheduled = naps, false
+local function await_input()
+  local this_wait, scheduled = waits, false
   local turns = 0
   local function wake(blocked)
-    if naps == this_nap then
-      naps = naps + 1
+    if waits == this_wait then
+      waits = waits + 1
       idle:stop()
       timer:stop()
       resume(blocked)
@@ -85,10 +85,10 @@ local function nap()
   return coroutine.yield()
 end
 
----As `nap`, but goes past "Press ENTER", which asks for nothing.
+---As `await_input`, but goes past "Press ENTER", which asks for nothing.
 ---@return boolean blocked
 local function wait()
-  while nap() do
+  while await_input() do
     if api.nvim_get_mode().mode ~= 'r' then
       return true
     end
@@ -103,12 +103,12 @@ local function let_time_pass()
 end
 
 -- 'timeoutlen' in nanoseconds, as of the start of the step.
-local patience = 0
+local mapping_timeout = 0
 
 ---As `wait`, but lets keys that could begin a longer mapping time out.
 ---@return boolean blocked
 local function wait_out_mappings()
-  local deadline, late_turns = uv.hrtime() + patience, 0
+  local deadline, late_turns = uv.hrtime() + mapping_timeout, 0
   while wait() do
     -- Counting turns of the loop as well keeps a stalled machine from looking like a prompt.
     late_turns = late_turns + (uv.hrtime() > deadline and 1 or 0)
@@ -176,7 +176,7 @@ function M.escape()
 end
 
 function M.begin_step()
-  patience = (vim.o.timeoutlen + 2) * 1e6
+  mapping_timeout = (vim.o.timeoutlen + 2) * 1e6
 end
 
 ---@param notation string

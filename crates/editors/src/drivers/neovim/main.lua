@@ -31,7 +31,7 @@ local function hello(request)
     -- Plugins that wait for the start-up to end were loaded after it.
     vim.api.nvim_command('silent doautocmd <nomodeline> VimEnter')
     vim.api.nvim_command('set nomodeline timeoutlen=1')
-    require('caretcheck.typist').settle()
+    require('caretcheck.keyboard').settle()
   end
   require('caretcheck.case').prepare(loads_anything)
   local version = vim.version()
@@ -81,7 +81,7 @@ local started, fault = pcall(function()
   if vim.fn.has('nvim-0.7') == 0 then
     error('caretcheck needs version 0.7 or later', 0)
   end
-  require('caretcheck.typist').start(function()
+  require('caretcheck.keyboard').start(function()
     for line in io.stdin:lines() do
       answer(vim.json.decode(line))
       reply.flush()
