@@ -7,7 +7,7 @@ use rhai::{Dynamic, Engine, INT, ImmutableString};
 
 use crate::failure::{Fallible, fault};
 use crate::handle::{Handle, int, optional, to_dynamic, to_value};
-use crate::sandbox::Meter;
+use crate::meter::Meter;
 
 pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) {
     engine.register_type_with_name::<Handle>("Buffer");

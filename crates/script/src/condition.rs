@@ -4,12 +4,11 @@ use caretcheck_core::{Command, Error, State, Value, catch_panic, did_you_mean};
 use rhai::{AST, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, Scope};
 
 use crate::failure::{Fallible, describe, fault, root_cause};
-use crate::handle::Handle;
+use crate::handle::{Handle, argument};
 use crate::library::{Library, LibrarySpec};
 use crate::reshape;
 use crate::sandbox::Sandbox;
 use crate::shortcut::Shortcut;
-use crate::target::argument;
 use crate::vocabulary::{PROPERTIES, Property, property};
 
 /// What a condition can see.

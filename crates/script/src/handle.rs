@@ -2,7 +2,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::ops::Range;
 use std::rc::Rc;
 
-use caretcheck_core::{Buffer, State, Value};
+use caretcheck_core::{Buffer, Domain, State, Value};
 use rhai::{Dynamic, INT};
 
 use crate::failure::{Fallible, fault};
@@ -106,6 +106,15 @@ pub(crate) fn to_dynamic(value: &Value) -> Dynamic {
         Value::List(items) => items.iter().map(to_dynamic).collect(),
         other => other.to_string().into(),
     }
+}
+
+/// A parameter declared as `char` gets a Rhai char, which a test can only write as a string.
+pub(crate) fn argument(domain: Option<&Domain>, value: &Value) -> Dynamic {
+    let as_char = value
+        .as_text()
+        .filter(|_| domain == Some(&Domain::Char))
+        .and_then(|text| text.parse::<char>().ok());
+    as_char.map_or_else(|| to_dynamic(value), Dynamic::from)
 }
 
 pub(crate) fn to_value(dynamic: &Dynamic) -> Fallible<Value> {

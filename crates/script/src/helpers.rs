@@ -1,6 +1,6 @@
 //! Native scans, for what a script would otherwise do one character at a time.
 
-mod objects;
+pub(crate) mod objects;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::failure::{Fallible, fault};
 use crate::handle::{Handle, int, optional};
-use crate::sandbox::Meter;
+use crate::meter::Meter;
 
 type Class = fn(char) -> bool;
 
@@ -54,14 +54,14 @@ impl CharSet {
     }
 }
 
-struct Scans {
+pub(crate) struct Scans {
     meter: Rc<Meter>,
     patterns: RefCell<FxHashMap<String, Rc<Regex>>>,
     /// The text that was last searched. After an edit, a search first copies the buffer.
     searched: RefCell<Arc<str>>,
 }
 
-pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) {
+pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) -> Rc<Scans> {
     let shared = Rc::new(Scans {
         meter: meter.clone(),
         patterns: RefCell::default(),
@@ -80,10 +80,11 @@ pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) {
             scan(&scans, &this.read(), this.position(i)?, what)
         });
     }
-    objects::register(engine, &shared);
+    let scans = shared.clone();
     engine.register_fn("matching_bracket", move |this: &mut Handle, i: INT| -> Fallible<Dynamic> {
-        Ok(optional(shared.matching_bracket(&this.read(), this.char_position(i)?)))
+        Ok(optional(scans.matching_bracket(&this.read(), this.char_position(i)?)))
     });
+    shared
 }
 
 impl Scans {

@@ -11,6 +11,7 @@ mod failure;
 mod handle;
 mod helpers;
 mod library;
+mod meter;
 pub mod reshape;
 mod sandbox;
 mod shortcut;

@@ -6,49 +6,11 @@ use std::rc::Rc;
 use rhai::module_resolvers::DummyModuleResolver;
 use rhai::{Dynamic, Engine};
 
+use crate::meter::Meter;
 use crate::{api, builtins, helpers};
 
 /// How many lines a library may print to standard error before the rest is dropped.
 const PRINTED_LINES: usize = 200;
-
-/// The allowance of the running script. It counts work, never time, so a verdict is the same on
-/// every machine.
-#[derive(Debug, Default)]
-pub(crate) struct Meter {
-    operations: Cell<u64>,
-    /// With the work of native helpers, which Rhai counts as one operation however long it takes.
-    spent: Cell<u64>,
-    longest_buffer: Cell<usize>,
-}
-
-impl Meter {
-    pub(crate) fn operations(&self) -> u64 {
-        self.operations.get()
-    }
-
-    pub(crate) fn longest_buffer(&self) -> usize {
-        self.longest_buffer.get()
-    }
-
-    /// Counts a pass over this many chars.
-    pub(crate) fn charge(&self, chars: usize) {
-        self.spend(chars as u64 / 8);
-    }
-
-    /// Counts a copy of this many chars, which is much quicker than looking at each.
-    pub(crate) fn charge_copy(&self, chars: usize) {
-        self.spend(chars as u64 / 256);
-    }
-
-    /// Gives the whole allowance again, as each caret has it.
-    pub(crate) fn restart(&self) {
-        self.spent.set(0);
-    }
-
-    fn spend(&self, operations: u64) {
-        self.spent.set(self.spent.get().saturating_add(operations));
-    }
-}
 
 pub(crate) struct Sandbox {
     pub engine: Engine,
@@ -81,28 +43,20 @@ impl Sandbox {
         // Rhai's own count forgets what ran in a callback, such as that of `map`.
         engine.on_progress(move |_| {
             watched.spend(1);
-            (watched.spent.get() > watched.operations()).then_some(Dynamic::UNIT)
+            watched.is_spent().then_some(Dynamic::UNIT)
         });
         api::register(&mut engine, &meter);
-        helpers::register(&mut engine, &meter);
+        let scans = helpers::register(&mut engine, &meter);
+        helpers::objects::register(&mut engine, &scans);
         let mut sandbox = Self { engine, meter };
         sandbox.allow(0, 1);
         sandbox
     }
 
-    /// Sets the limits for work on `chars` characters that is repeated up to `repeats` times.
-    ///
-    /// A script may pass over the buffer hundreds of times, and up to a point once for each of its
-    /// characters: slow code on a big buffer is no hang.
+    /// Like [`Meter::allow`], and scales Rhai's own size limits to match.
     pub(crate) fn allow(&mut self, chars: usize, repeats: u64) {
-        let n = chars as u64;
-        let quadratic = n.saturating_mul(n).saturating_mul(30).min(300_000_000);
-        let repeated = repeats.saturating_mul(200 + 30 * n).min(100_000_000);
-        self.meter.operations.set(1_000_000 + 500 * n + quadratic + repeated);
-        self.meter.restart();
-        let longest = (1 << 20) + 16 * chars;
-        self.meter.longest_buffer.set(longest);
-        self.engine.set_max_string_size(4 * longest);
+        self.meter.allow(chars, repeats);
+        self.engine.set_max_string_size(4 * self.meter.longest_buffer());
         self.engine.set_max_array_size(20_000 + 4 * chars).set_max_map_size(20_000 + 4 * chars);
     }
 }

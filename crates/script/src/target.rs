@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use caretcheck_core::{
-    Abilities, Case, Command, Domain, Error, Globs, Hit, Outcome, Rejection, Statement, Step,
-    Target, Trace, Value, catch_panic, did_you_mean,
+    Abilities, Case, Command, Error, Globs, Hit, Outcome, Rejection, Statement, Step, Target,
+    Trace, Value, catch_panic, did_you_mean,
 };
 use rhai::debugger::{DebuggerCommand, DebuggerEvent};
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Position, Scope};
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::catalogue;
 use crate::failure::{Fallible, describe, root_cause};
-use crate::handle::{Handle, to_dynamic};
+use crate::handle::{Handle, argument};
 use crate::library::{Library, LibrarySpec, throws_at};
 use crate::sandbox::Sandbox;
 use crate::sources::{LibraryFile, Sources};
@@ -268,15 +268,6 @@ impl RhaiTarget {
         }
         Outcome::Crash(format!("{}, at {place}", describe(&cause)))
     }
-}
-
-/// A parameter declared as `char` gets a Rhai char, which a test can only write as a string.
-pub(crate) fn argument(domain: Option<&Domain>, value: &Value) -> Dynamic {
-    let as_char = value
-        .as_text()
-        .filter(|_| domain == Some(&Domain::Char))
-        .and_then(|text| text.parse::<char>().ok());
-    as_char.map_or_else(|| to_dynamic(value), Dynamic::from)
 }
 
 impl Watch {

@@ -29,7 +29,7 @@ impl Way {
     }
 }
 
-pub(super) fn register(engine: &mut Engine, scans: &Rc<Scans>) {
+pub(crate) fn register(engine: &mut Engine, scans: &Rc<Scans>) {
     type Scan = fn(&Scans, &Buffer, usize, Way, &str) -> Fallible<Dynamic>;
     let named: [(&str, Scan); 4] = [
         ("skip_graphemes", |scans, buffer, from, way, class| {
