@@ -10,7 +10,7 @@ use std::time::Duration;
 use caretcheck_core::{
     Abilities, Case, Command, Globs, Outcome, Rejection, RustTarget, Target, Trace,
 };
-use caretcheck_editors::patience::{Patience, TICK, Verdict};
+use caretcheck_editors::hang_timer::{HangTimer, Status, TICK};
 
 use crate::{Editor, Error};
 
@@ -123,7 +123,7 @@ impl Worker {
 
     /// Waits for the batch to end. If a case hangs instead, gives how far the batch got.
     fn wait(&self) -> Result<Option<Progress>, Error> {
-        let mut watched: Option<(usize, Patience)> = None;
+        let mut watched: Option<(usize, HangTimer)> = None;
         loop {
             match self.finished.recv_timeout(TICK) {
                 Ok(()) => return Ok(None),
@@ -132,12 +132,12 @@ impl Worker {
             }
             let mut progress = self.shared.progress();
             match &mut watched {
-                Some((case, patience)) if *case == progress.done.len() => {
-                    if matches!(patience.tick(), Verdict::Hung) {
+                Some((case, timer)) if *case == progress.done.len() => {
+                    if matches!(timer.tick(), Status::Hung) {
                         return Ok(Some(std::mem::take(&mut progress)));
                     }
                 }
-                _ => watched = Some((progress.done.len(), Patience::new(&progress.task, TIMEOUT))),
+                _ => watched = Some((progress.done.len(), HangTimer::new(&progress.task, TIMEOUT))),
             }
         }
     }

@@ -75,12 +75,10 @@ impl Preparation {
 /// Where `review` files its decisions, and searches read them.
 pub(crate) const SUITE: &str = "tests";
 
-pub(crate) const TARGET_HELP: &str = "std, FILE.rhai, emacs, nvim, emacs:PROGRAM, nvim:PROGRAM, cmd:PROGRAM, or a name in caretcheck.toml";
-
 /// A target, and some of its commands.
 #[derive(Args)]
 pub(crate) struct Selection {
-    #[arg(help = TARGET_HELP)]
+    #[arg(help = caretcheck_runner::target_help())]
     pub target: String,
     /// Command names or patterns such as 'forward_*'; all commands if there is none
     #[arg(value_name = "GLOB")]

@@ -7,10 +7,9 @@ use caretcheck_core::{
     Abilities, Case, Command, Error, Globs, Outcome, Rejection, Target, Trace, did_you_mean,
 };
 
-use crate::Launch;
 use crate::connection::{Connection, Fault};
 use crate::process::{Silence, overlong};
-use crate::program::{Place, Program};
+use crate::program::{Launch, Place, Program};
 use crate::wire::{CaseReply, Catalogue, Entry, Ran, Request, WireCase};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
@@ -22,7 +21,7 @@ type Exchanged = (Vec<Ran>, Option<(Silence, Connection)>);
 pub(crate) struct Client {
     program: Program,
     launch: Launch,
-    abilities: Abilities,
+    pub(crate) abilities: Abilities,
     /// None after a fault, until the next request starts the program again.
     connection: Option<Connection>,
     /// Every command's name, once a hint has needed them.
@@ -124,7 +123,7 @@ impl Client {
                     continue;
                 }
                 (Some(ran), _) => return Ok(ran),
-                (None, Some((Silence::Died, dead))) => (dead.obituary(), Outcome::Crash),
+                (None, Some((Silence::Died, dead))) => (dead.describe_death(), Outcome::Crash),
                 (None, Some((Silence::Overlong, _))) => {
                     let step = len.checked_sub(1);
                     return Ok(Ran::Rejected(Rejection { step, reason: overlong() }));
@@ -146,7 +145,8 @@ impl Client {
         self.launch.timeout.unwrap_or(DEFAULT_TIMEOUT)
     }
 
-    fn conclude(&mut self, case: &Case, ran: Ran) -> Result<Result<Trace, Rejection>, Error> {
+    /// Turns an unknown command into a rejection that suggests a known one.
+    fn result_of(&mut self, case: &Case, ran: Ran) -> Result<Result<Trace, Rejection>, Error> {
         let step = match ran {
             Ran::Traced(trace) => return Ok(Ok(trace)),
             Ran::Rejected(rejection) => return Ok(Err(rejection)),
@@ -182,6 +182,9 @@ impl Target for Client {
     }
 
     fn commands(&mut self, globs: &Globs) -> Result<Vec<Command>, Error> {
+        if let (Some(why), []) = (self.program.needs_glob, &globs.include[..]) {
+            return Err(Error::new(why));
+        }
         let listed = self.list(&Request::Commands { include: globs.include.as_slice().into() })?;
         let picked = globs
             .pick(&listed.iter().map(Entry::name).collect::<Vec<_>>())
@@ -214,14 +217,14 @@ impl Target for Client {
             let mut answered = answered.into_iter();
             for (case, refusal) in batch.iter().zip(refusals) {
                 if let Some(ran) = refusal.map(Ran::Rejected).or_else(|| answered.next()) {
-                    results.push(self.conclude(case, ran)?);
+                    results.push(self.result_of(case, ran)?);
                     continue;
                 }
                 // A hint may have started the program again; the suspect gets one to itself.
                 self.connection = None;
                 let ran = self.isolate(case)?;
                 let hung = matches!(&ran, Ran::Traced(trace) if trace.hung());
-                results.push(self.conclude(case, ran)?);
+                results.push(self.result_of(case, ran)?);
                 if hung {
                     return Ok(results);
                 }

@@ -1,13 +1,12 @@
-//! Requests and replies over one process, from its greeting on.
+//! Requests and replies over one process, from `hello` on.
 
 use std::time::Duration;
 
 use caretcheck_core::{Abilities, Error, chars};
 use serde::de::DeserializeOwned;
 
-use crate::Launch;
 use crate::process::{Line, Process, Silence, overlong};
-use crate::program::Program;
+use crate::program::{Launch, Program};
 use crate::wire::{Failure, Hello, Request, VERSION, Version};
 
 /// For requests other than `run`. Loading a large package, or building the program, takes a while.
@@ -30,13 +29,13 @@ impl Connection {
             Self { process: Process::start(program)?, label: program.label.clone() };
         let (load, prelude) = (launch.loads.as_slice().into(), launch.preludes.as_slice().into());
         let hello = Request::Hello { protocol: VERSION, load, prelude };
-        match connection.send(&hello).and_then(|()| connection.greeting()) {
+        match connection.send(&hello).and_then(|()| connection.read_hello()) {
             Ok(abilities) => Ok((connection, abilities)),
             Err(fault) => Err(connection.explain(fault, "starting")),
         }
     }
 
-    fn greeting(&mut self) -> Result<Abilities, Fault> {
+    fn read_hello(&mut self) -> Result<Abilities, Fault> {
         let line = self.process.receive(SLOW_REPLY).map_err(Fault::Silent)?;
         match serde_json::from_slice(&line.bytes) {
             Ok(Version { protocol }) if protocol != VERSION => {
@@ -104,7 +103,7 @@ impl Connection {
         match fault {
             Fault::Broken(error) => error,
             Fault::Silent(Silence::Died) => {
-                Error::new(format!("{label} exited while {doing} {}", process.post_mortem()))
+                Error::new(format!("{label} exited while {doing} {}", process.describe_exit()))
             }
             Fault::Silent(Silence::Overlong) => {
                 Error::new(format!("{label}, while {doing}: {}", overlong()))
@@ -117,8 +116,8 @@ impl Connection {
     }
 
     /// Ends the process, which died during a case, and tells how.
-    pub(crate) fn obituary(self) -> String {
-        format!("{} died {}", self.label, self.process.post_mortem())
+    pub(crate) fn describe_death(self) -> String {
+        format!("{} died {}", self.label, self.process.describe_exit())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Internal to caretcheck: the line protocol and the Emacs and Neovim drivers.
+//! Internal to caretcheck: the line protocol and the drivers of editors.
 //!
 //! Use the `caretcheck` crate instead; this one may change in any release.
 //!
@@ -7,33 +7,21 @@
 
 mod client;
 mod connection;
-mod emacs;
-mod neovim;
-pub mod patience;
+mod driver;
+mod drivers;
+pub mod hang_timer;
 mod probe;
 mod process;
 mod program;
 mod server;
+mod user_program;
 mod watchdog;
 mod wire;
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-pub use emacs::open_emacs;
-pub use neovim::open_neovim;
+pub use driver::{Driver, Starter};
+pub use drivers::{DRIVERS, driver_named};
 pub use probe::probe;
-pub use program::open_program;
+pub use program::Launch;
 pub use server::serve;
+pub use user_program::open_program;
 pub use watchdog::stop_all;
-
-/// What a target does once, before its first case, and again after each restart.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Launch {
-    /// Absolute paths of files or folders.
-    pub loads: Vec<PathBuf>,
-    /// Code in the target's language, run after the loads.
-    pub preludes: Vec<String>,
-    /// How long one case may take before it has hung. Three seconds when not given.
-    pub timeout: Option<Duration>,
-}

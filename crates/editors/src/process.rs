@@ -12,14 +12,14 @@ use std::time::Duration;
 use caretcheck_core::{Error, chars};
 use tempfile::TempDir;
 
-use crate::patience::{Patience, TICK, Verdict};
-use crate::program::{Place, Program, furnish};
+use crate::hang_timer::{HangTimer, Status, TICK};
+use crate::program::{Place, Program, prepare_scratch};
 use crate::watchdog;
 
 /// A longer line is not kept, so that endless output cannot use up our memory.
 const LONGEST_LINE: usize = 64 << 20;
 /// How much of the end of standard error is kept.
-const LAST_WORDS: usize = 1000;
+const STDERR_TAIL_BYTES: usize = 1000;
 
 /// Dropping it kills the child. Threads serve its pipes, so that no call blocks on a stuck child.
 pub(crate) struct Process {
@@ -27,7 +27,7 @@ pub(crate) struct Process {
     requests: Sender<Vec<u8>>,
     replies: Receiver<Result<Vec<Line>, Silence>>,
     unread: VecDeque<Line>,
-    last_words: Arc<Mutex<Vec<u8>>>,
+    stderr_tail: Arc<Mutex<Vec<u8>>>,
     /// Disconnects when standard error ends.
     errors_open: Receiver<()>,
     _scratch: Option<TempDir>,
@@ -76,7 +76,7 @@ impl Process {
             Place::Scratch { driver } => {
                 let no_scratch = |error| io::Error::other(format!("no scratch folder: {error}"));
                 let scratch = TempDir::with_prefix("caretcheck-").map_err(no_scratch)?;
-                furnish(scratch.path(), driver, &mut command).map_err(no_scratch)?;
+                prepare_scratch(scratch.path(), driver, &mut command).map_err(no_scratch)?;
                 let prefix = format!("{:08x}", RandomState::new().hash_one(()) >> 32);
                 command.env("CARETCHECK_REPLY_PREFIX", &prefix);
                 (Some(scratch), prefix)
@@ -87,11 +87,11 @@ impl Process {
         let (requests, to_write) = mpsc::channel::<Vec<u8>>();
         let (lines, replies) = mpsc::sync_channel(64);
         let (open, errors_open) = mpsc::channel();
-        let last_words = Arc::<Mutex<Vec<u8>>>::default();
-        let kept = last_words.clone();
+        let stderr_tail = Arc::<Mutex<Vec<u8>>>::default();
+        let kept = stderr_tail.clone();
         let unread = VecDeque::new();
         let process =
-            Self { child, requests, replies, unread, last_words, errors_open, _scratch: scratch };
+            Self { child, requests, replies, unread, stderr_tail, errors_open, _scratch: scratch };
         let (Some(mut input), Some(output), Some(errors)) = pipes else {
             return Err(io::Error::other("it has no pipes"));
         };
@@ -113,37 +113,37 @@ impl Process {
 
     /// The next reply, if it comes before the child has had `limit`.
     pub(crate) fn receive(&mut self, limit: Duration) -> Result<Line, Silence> {
-        let mut patience = None;
-        let mut verdict = Verdict::Wait;
+        let mut timer = None;
+        let mut status = Status::Running;
         loop {
             if let Some(line) = self.unread.pop_front() {
                 return Ok(line);
             }
-            // A verdict stands only after one more wait, since the reply may be on its way.
-            match (self.replies.recv_timeout(TICK), &verdict) {
+            // A hang or an exit counts only after one more wait, since the reply may be on its way.
+            match (self.replies.recv_timeout(TICK), &status) {
                 (Ok(lines), _) => self.unread = lines?.into(),
-                (Err(RecvTimeoutError::Disconnected), _) | (_, Verdict::Exited) => {
+                (Err(RecvTimeoutError::Disconnected), _) | (_, Status::Exited) => {
                     return Err(Silence::Died);
                 }
-                (_, Verdict::Hung) => return Err(Silence::Hung),
-                (_, Verdict::Wait) => {
-                    let begin = || Patience::new(self.child.id(), limit);
-                    verdict = patience.get_or_insert_with(begin).tick();
+                (_, Status::Hung) => return Err(Silence::Hung),
+                (_, Status::Running) => {
+                    let begin = || HangTimer::new(self.child.id(), limit);
+                    status = timer.get_or_insert_with(begin).tick();
                 }
             }
         }
     }
 
     /// How a child that has closed its output ended, with the end of its standard error.
-    pub(crate) fn post_mortem(mut self) -> String {
+    pub(crate) fn describe_exit(mut self) -> String {
         // An interpreter closes its output a moment before it exits; a kill would hide the status.
         let _ = self.errors_open.recv_timeout(TICK * 10);
         thread::sleep(TICK / 5);
         let status = watchdog::stop(&mut self.child);
-        let bytes = self.last_words.lock().unwrap_or_else(PoisonError::into_inner);
+        let bytes = self.stderr_tail.lock().unwrap_or_else(PoisonError::into_inner);
         match chars::visible(String::from_utf8_lossy(&bytes).trim()) {
-            words if words.is_empty() => format!("({status})"),
-            words => format!("({status}): {words}"),
+            tail if tail.is_empty() => format!("({status})"),
+            tail => format!("({status}): {tail}"),
         }
     }
 }
@@ -194,7 +194,7 @@ fn keep_end(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
     while let Some(bytes) = read_some(&mut errors, &mut chunk) {
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.extend_from_slice(bytes);
-        let excess = kept.len().saturating_sub(LAST_WORDS);
+        let excess = kept.len().saturating_sub(STDERR_TAIL_BYTES);
         kept.drain(..excess);
     }
 }

@@ -3,34 +3,18 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, io};
+use std::time::Duration;
+use std::{fs, io};
 
-use caretcheck_core::{Error, Target};
-
-use crate::Launch;
-use crate::client::Client;
-
-/// Starts `argv` in `folder`, as a target that speaks the line protocol.
-pub fn open_program(
-    argv: &[String],
-    folder: &Path,
-    launch: &Launch,
-) -> Result<Box<dyn Target>, Error> {
-    let Some((name, args)) = argv.split_first() else {
-        return Err(Error::new("`cmd:` names no program; write `cmd:PROGRAM ARG…`"));
-    };
-    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    let program = Program {
-        label: format!("`{}`", argv.join(" ")),
-        path: locate(Path::new(name), folder),
-        args: args.iter().map(OsString::from).collect(),
-        place: Place::Folder(folder.to_owned()),
-        remedy: format!(
-            "a program is looked for on the PATH, or as a path from {}",
-            folder.display()
-        ),
-    };
-    Ok(Box::new(Client::open(program, launch)?))
+/// What a target does once, before its first case, and again after each restart.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Launch {
+    /// Absolute paths of files or folders.
+    pub loads: Vec<PathBuf>,
+    /// Code in the target's language, run after the loads.
+    pub preludes: Vec<String>,
+    /// How long one case may take before it has hung. Three seconds when not given.
+    pub timeout: Option<Duration>,
 }
 
 pub(crate) struct Program {
@@ -41,6 +25,8 @@ pub(crate) struct Program {
     pub(crate) place: Place,
     /// What to do when it cannot be started.
     pub(crate) remedy: String,
+    /// Why its commands must be picked with a glob, if they must.
+    pub(crate) needs_glob: Option<&'static str>,
 }
 
 pub(crate) enum Place {
@@ -55,15 +41,8 @@ pub(crate) enum Place {
     Scratch { driver: &'static [(&'static str, &'static str)] },
 }
 
-/// The program that the user named, else the one in the environment `variable`, else `usual`.
-pub(crate) fn editor_path(named: Option<&str>, variable: &str, usual: &str) -> PathBuf {
-    let from_environment = || env::var_os(variable).filter(|value| !value.is_empty());
-    let name = named.map(OsString::from).or_else(from_environment).unwrap_or_else(|| usual.into());
-    locate(Path::new(&name), Path::new("."))
-}
-
 /// A bare name is left for the PATH. A path is made absolute, since the child starts elsewhere.
-fn locate(program: &Path, folder: &Path) -> PathBuf {
+pub(crate) fn locate(program: &Path, folder: &Path) -> PathBuf {
     if program.components().count() < 2 {
         return program.to_owned();
     }
@@ -72,7 +51,7 @@ fn locate(program: &Path, folder: &Path) -> PathBuf {
 }
 
 /// Fills the empty folder `root`, and points `command` away from the user's own files.
-pub(crate) fn furnish(
+pub(crate) fn prepare_scratch(
     root: &Path,
     driver: &[(&str, &str)],
     command: &mut Command,

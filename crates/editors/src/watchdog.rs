@@ -19,12 +19,12 @@ pub fn stop_all() {
 
 /// Editors give their own children new groups, so descendants are found by parentage too.
 const SCRIPT: &str = r#"trap '' HUP INT TERM
-fell() {
+kill_tree() {
     kill -s STOP "$1"
-    for child in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do fell "$child"; done
+    for child in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do kill_tree "$child"; done
     kill -s KILL -- "-$1" "$1"
 }
-read -r child && { read -r _; fell "$child"; }
+read -r child && { read -r _; kill_tree "$child"; }
 [ -z "$1" ] || rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }"#;
 
 struct Watched {

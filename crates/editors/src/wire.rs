@@ -7,13 +7,13 @@ mod case;
 mod reply;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use caretcheck_core::{Abilities, Command, Cursor, Domain, Error, Side, Value};
+use caretcheck_core::{Abilities, Command, Cursor, Domain, Error};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use case::{WireCase, WireStep};
+use case::{WireSide, wire_side};
 pub(crate) use reply::{CaseReply, Ran};
 
 pub(crate) const VERSION: u32 = 1;
@@ -147,10 +147,4 @@ impl Description {
         command.document(self.doc.as_deref().unwrap_or_default())?;
         Ok(Command { source: self.source.clone(), ..command })
     }
-}
-
-type WireSide = BTreeMap<String, Value>;
-
-fn wire_side(side: &Side) -> WireSide {
-    side.iter().map(|(key, value)| (key.to_owned(), value.clone())).collect()
 }

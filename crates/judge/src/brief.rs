@@ -19,12 +19,6 @@ const COVERING: &str = "Outside insert mode the cursor covers the character afte
     cannot rest past a line's last one. A selection shows the characters covered, with the cursor \
     on the one beside its caret; in line and block modes, only the corners. Offsets count code \
     points from 0.";
-const EMACS: &str = "The caret is point and a selection is the active region. `count` is the prefix \
-    argument and `clipboard` the latest kill. Only \\n ends a line. Words, sentences and sexps are \
-    as in Emacs, where a signal at a buffer's edge is usual.";
-const VIM: &str = "A command is typed after its count. `clipboard` is the unnamed register. Only \\n \
-    ends a line, and the file's final one is not shown. Vim's general rules for motions and \
-    operators hold, and a beep is a refusal.";
 const PLAIN: &str = "Lines end in \\n or \\r\\n, never in a lone \\r. Unless the docstring says otherwise, a motion leaves a \
     selection's other end in place, and an edit carries positions along with their text.";
 const SEVERAL: &str = "With several carets the command runs once for each.";
@@ -32,15 +26,13 @@ const SEVERAL: &str = "With several carets the command runs once for each.";
 impl Brief {
     /// `context` holds the texts that the user adds.
     pub(crate) fn new(abilities: &Abilities, context: &[String]) -> Self {
-        let name = &abilities.name;
         let mut lines = vec![match abilities.cursor {
             Cursor::BetweenCharacters => BETWEEN.to_owned(),
             Cursor::OnCharacter => COVERING.to_owned(),
         }];
-        lines.push(match name.split(' ').next() {
-            Some("Emacs") => format!("The editor is {}. {EMACS}", literal(name)),
-            Some("Neovim") => format!("The editor is {}. {VIM}", literal(name)),
-            _ => PLAIN.to_owned(),
+        lines.push(match abilities.conventions {
+            Some(own) => format!("The editor is {}. {own}", literal(&abilities.name)),
+            None => PLAIN.to_owned(),
         });
         lines.extend(abilities.several_carets.then(|| SEVERAL.to_owned()));
         lines.push(DATA.to_owned());

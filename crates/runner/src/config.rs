@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use caretcheck_core::Error;
+use caretcheck_editors::{DRIVERS, Driver, driver_named};
 use serde::Deserialize;
 
 use crate::files;
 
-pub const CONFIG_FILE: &str = "caretcheck.toml";
+pub(crate) const CONFIG_FILE: &str = "caretcheck.toml";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -44,14 +45,32 @@ pub(crate) struct Entry {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String")]
 pub(crate) enum EntryKind {
     Std,
     Rhai,
-    Emacs,
-    #[serde(alias = "neovim")]
-    Nvim,
+    Editor(&'static Driver),
     Cmd,
+}
+
+impl TryFrom<String> for EntryKind {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        match word.as_str() {
+            "std" => Ok(Self::Std),
+            "rhai" => Ok(Self::Rhai),
+            "cmd" => Ok(Self::Cmd),
+            _ => driver_named(&word).map(Self::Editor).ok_or_else(|| {
+                let editors = editor_names().join("`, `");
+                format!("unknown kind `{word}`, expected one of `std`, `rhai`, `{editors}`, `cmd`")
+            }),
+        }
+    }
+}
+
+pub(crate) fn editor_names() -> Vec<&'static str> {
+    DRIVERS.iter().map(|driver| driver.name).collect()
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]

@@ -13,24 +13,17 @@ use crate::spec::{Configured, Kind, TargetSpec};
 
 impl TargetSpec {
     pub fn open(&self) -> Result<Box<dyn Target>, Error> {
-        let loads = self.all_loads();
-        if let Some(missing) = loads.iter().find(|path| !path.exists()) {
-            return Err(Error::new(format!(
-                "cannot load {}: there is no such file or folder",
-                missing.display()
-            )));
-        }
+        check_exist(&self.all_loads())?;
         let entry = self.configured.as_ref().map(|configured| &configured.entry);
         let configured_timeout = entry.and_then(|entry| entry.timeout).map(|seconds| seconds.0);
         let launch = Launch {
-            loads: loads.into_iter().filter(|path| !is_rhai(path)).collect(),
+            loads: self.editor_loads(),
             preludes: self.all_preludes(),
             timeout: self.timeout.or(configured_timeout),
         };
         let target = match &self.kind {
             Kind::Std | Kind::Rhai(_) => Box::new(RhaiTarget::open(&self.rhai())?),
-            Kind::Emacs(program) => caretcheck_editors::open_emacs(program.as_deref(), &launch)?,
-            Kind::Neovim(program) => caretcheck_editors::open_neovim(program.as_deref(), &launch)?,
+            Kind::Editor(driver, program) => driver.open(program.as_deref(), &launch)?,
             Kind::Program { argv, folder } => {
                 caretcheck_editors::open_program(argv, folder, &launch)?
             }
@@ -65,6 +58,11 @@ impl TargetSpec {
         configured.chain(self.loads.iter().cloned()).collect()
     }
 
+    /// Those that an editor or a program loads: all but the Rhai files.
+    pub fn editor_loads(&self) -> Vec<PathBuf> {
+        self.all_loads().into_iter().filter(|path| !is_rhai(path)).collect()
+    }
+
     pub fn all_setups(&self) -> Vec<String> {
         let configured = self.configured.iter().flat_map(|configured| &configured.entry.setup.0);
         configured.chain(&self.setups).cloned().collect()
@@ -76,7 +74,12 @@ impl TargetSpec {
     }
 }
 
-fn is_rhai(path: &Path) -> bool {
+pub(crate) fn check_exist(loads: &[PathBuf]) -> Result<(), Error> {
+    let Some(missing) = loads.iter().find(|path| !path.exists()) else { return Ok(()) };
+    Err(Error::new(format!("cannot load {}: there is no such file or folder", missing.display())))
+}
+
+pub(crate) fn is_rhai(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai"))
 }
 

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::config::CONFIG_FILE;
 use crate::files::{absolute, find_by_extension, folder_of};
 use crate::spec::Kind;
-use crate::{CONFIG_FILE, Overrides, TargetSpec, TestFile};
+use crate::{Overrides, TargetSpec, TestFile};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -52,8 +53,7 @@ fn target_sources(spec: &TargetSpec) -> Vec<Source> {
     let (languages, own): (&[&str], Vec<PathBuf>) = match &spec.kind {
         Kind::Std | Kind::Rhai(None) => (&["rhai"], Vec::new()),
         Kind::Rhai(Some(library)) => (&["rhai"], vec![library.clone()]),
-        Kind::Emacs(_) => (&["el", "elc"], Vec::new()),
-        Kind::Neovim(_) => (&["lua", "vim"], Vec::new()),
+        Kind::Editor(driver, _) => (driver.extensions, Vec::new()),
         Kind::Program { argv, folder } => {
             // A program that is being rebuilt may be missing just now.
             let is_file = |word: &&String| {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use caretcheck_core::{Error, Globs, did_you_mean};
+use caretcheck_editors::{Driver, driver_named};
 use caretcheck_format::Settings;
 
-use crate::config::{self, CONFIG_FILE, Entry, EntryKind};
+use crate::config::{self, CONFIG_FILE, Entry, EntryKind, editor_names};
 use crate::files::{absolute, folder_of, relative};
 
 /// A target, with what it loads and sets up. Paths are absolute.
@@ -28,8 +29,8 @@ pub(crate) enum Kind {
     Std,
     /// None when the library is just the configured files to load.
     Rhai(Option<PathBuf>),
-    Emacs(Option<String>),
-    Neovim(Option<String>),
+    /// With the program, if the user named one.
+    Editor(&'static Driver, Option<String>),
     Program {
         argv: Vec<String>,
         folder: PathBuf,
@@ -49,6 +50,12 @@ impl Configured {
     }
 }
 
+/// The ways to name a target, for `--help`.
+pub fn target_help() -> String {
+    let (plain, named) = (editor_names().join(", "), editor_names().join(":PROGRAM, "));
+    format!("std, FILE.rhai, {plain}, {named}:PROGRAM, cmd:PROGRAM, or a name in {CONFIG_FILE}")
+}
+
 impl TargetSpec {
     /// Reads a target's name as written in `folder`. Without one, it is the configured default or `std`.
     pub fn parse(written: Option<&str>, folder: &Path) -> Result<Self, Error> {
@@ -61,31 +68,28 @@ impl TargetSpec {
             return Self::parse(Some(default), &folder_of(&file))
                 .map_err(|error| error.within(file.display()));
         };
-        let kind = match written.split_once(':').unwrap_or((written, "")) {
-            // `[targets.emacs]` must not be passed over in silence.
-            ("std" | "emacs" | "nvim", "") if is_configured(written, folder)? => {
-                return Self::configured(written, config::find(folder));
+        let (word, rest) = written.split_once(':').unwrap_or((written, ""));
+        let driver = driver_named(word);
+        // `[targets.emacs]` must not be passed over in silence.
+        if (word == "std" || driver.is_some()) && rest.is_empty() && is_configured(written, folder)?
+        {
+            return Self::configured(written, config::find(folder));
+        }
+        let ends_with = |name: &str, end| name.to_ascii_lowercase().ends_with(end);
+        Ok(Self::of(match (word, rest, driver) {
+            ("std", "", _) => Kind::Std,
+            (_, program, Some(driver)) => Kind::Editor(driver, editor_program(program, folder)),
+            ("cmd", line, _) => {
+                Kind::Program { argv: split_command(line)?, folder: folder.clone() }
             }
-            ("std", "") => Kind::Std,
-            ("emacs", program) => Kind::Emacs(editor_program(program, folder)),
-            ("nvim", program) => Kind::Neovim(editor_program(program, folder)),
-            ("cmd", line) => Kind::Program { argv: split_command(line)?, folder: folder.clone() },
-            _ if written.to_ascii_lowercase().ends_with(".rhai") => {
-                Kind::Rhai(Some(absolute(&folder.join(written))))
-            }
-            _ => {
-                return match written
-                    .rsplit_once(':')
-                    .filter(|(file, _)| file.to_ascii_lowercase().ends_with(".toml"))
-                {
-                    Some((file, name)) => {
-                        Self::configured(name, Some(absolute(&folder.join(file))))
-                    }
-                    None => Self::configured(written, config::find(folder)),
-                };
-            }
-        };
-        Ok(Self::of(kind))
+            _ if ends_with(written, ".rhai") => Kind::Rhai(Some(absolute(&folder.join(written)))),
+            _ => match written.rsplit_once(':') {
+                Some((file, name)) if ends_with(file, ".toml") => {
+                    return Self::configured(name, Some(absolute(&folder.join(file))));
+                }
+                _ => return Self::configured(written, config::find(folder)),
+            },
+        }))
     }
 
     fn of(kind: Kind) -> Self {
@@ -104,11 +108,11 @@ impl TargetSpec {
             file.as_deref().map(config::read).transpose()?.unwrap_or_default().targets;
         let Some((entry, file)) = targets.remove(name).zip(file.clone()) else {
             let config = file.map_or(CONFIG_FILE.into(), |file| file.display().to_string());
-            let known =
-                ["std", "emacs", "nvim"].into_iter().chain(targets.keys().map(String::as_str));
+            let (editors, own) = (editor_names(), targets.keys().map(String::as_str));
             return Err(Error::new(format!(
-                "there is no target `{name}`{}\nA target is std, FILE.rhai, emacs, nvim, cmd:PROGRAM, or a name in {config}.",
-                did_you_mean(name, known)
+                "there is no target `{name}`{}\nA target is std, FILE.rhai, {}, cmd:PROGRAM, or a name in {config}.",
+                did_you_mean(name, ["std"].iter().chain(&editors).copied().chain(own)),
+                editors.join(", ")
             )));
         };
         let kind = kind_of(&entry, &folder_of(&file));
@@ -134,8 +138,9 @@ impl TargetSpec {
         given
     }
 
-    pub fn is_emacs(&self) -> bool {
-        matches!(self.kind, Kind::Emacs(_))
+    /// The name of its driver, if it is an editor.
+    pub fn editor(&self) -> Option<&'static str> {
+        if let Kind::Editor(driver, _) = self.kind { Some(driver.name) } else { None }
     }
 
     /// The configured sample texts.
@@ -155,11 +160,6 @@ impl TargetSpec {
         let program = |absolute: &Path| {
             Path::new(".").join(path(&without_detour(absolute))).display().to_string()
         };
-        let editor = |word: &str, named: &Option<String>| match named {
-            Some(named) if named.contains('/') => format!("{word}:{}", program(Path::new(named))),
-            Some(named) => format!("{word}:{named}"),
-            None => word.to_owned(),
-        };
         let target = match (self.configured.as_deref(), &self.kind) {
             (Some(Configured { name, file, .. }), _)
                 if folder.as_deref().and_then(config::find).as_ref() == Some(file) =>
@@ -169,8 +169,11 @@ impl TargetSpec {
             (Some(Configured { name, file, .. }), _) => format!("{}:{name}", text(file)),
             (None, Kind::Std | Kind::Rhai(None)) => "std".into(),
             (None, Kind::Rhai(Some(library))) => text(library),
-            (None, Kind::Emacs(named)) => editor("emacs", named),
-            (None, Kind::Neovim(named)) => editor("nvim", named),
+            (None, Kind::Editor(Driver { name, .. }, named)) => match named {
+                Some(path) if path.contains('/') => format!("{name}:{}", program(Path::new(path))),
+                Some(named) => format!("{name}:{named}"),
+                None => (*name).to_owned(),
+            },
             (None, Kind::Program { argv, folder: home }) => {
                 // The program will start in the new file's folder, so words that name files must follow.
                 let moved = argv.iter().enumerate().map(|(index, word)| {
@@ -212,7 +215,6 @@ fn is_configured(name: &str, folder: &Path) -> Result<bool, Error> {
 
 fn kind_of(entry: &Entry, folder: &Path) -> Result<Kind, Error> {
     let program = entry.program.as_ref().map_or(&[][..], |program| &program.0);
-    let editor = || editor_program(program.first().map_or("", String::as_str), folder);
     Ok(match (entry.kind, program) {
         (EntryKind::Std, []) => Kind::Std,
         (EntryKind::Rhai, []) if !entry.load.0.is_empty() => Kind::Rhai(None),
@@ -221,9 +223,9 @@ fn kind_of(entry: &Entry, folder: &Path) -> Result<Kind, Error> {
                 "a Rhai library is named with `load = [\"FILE.rhai\"]`, and has no `program`",
             ));
         }
-        (EntryKind::Emacs, [] | [_]) => Kind::Emacs(editor()),
-        (EntryKind::Nvim, [] | [_]) => Kind::Neovim(editor()),
-        (EntryKind::Emacs | EntryKind::Nvim, _) => {
+        (EntryKind::Editor(driver), []) => Kind::Editor(driver, None),
+        (EntryKind::Editor(driver), [named]) => Kind::Editor(driver, editor_program(named, folder)),
+        (EntryKind::Editor(_), _) => {
             return Err(Error::new("an editor's `program` takes no arguments"));
         }
         (EntryKind::Cmd, []) => return Err(Error::new("kind `cmd` needs a `program`")),

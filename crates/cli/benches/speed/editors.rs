@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use caretcheck_core::{Case, Selection, State, Step, Target, run_all};
-use caretcheck_editors::{Launch, open_emacs, open_neovim};
+use caretcheck_editors::{Launch, driver_named};
 
 use crate::measure::{caretcheck, compare, finish, timed};
 
@@ -14,7 +14,7 @@ const CASES: usize = 10_000;
 pub(crate) fn emacs(folder: &Path) {
     let cases = cases(&write_starts(folder), "forward-word");
     fs::write(folder.join("bare-loop.el"), include_str!("bare-loop.el")).unwrap();
-    let mut emacs = open_emacs(None, &Launch::default()).unwrap();
+    let mut emacs = driver_named("emacs").unwrap().open(None, &Launch::default()).unwrap();
     for (baseline, tuning) in [
         ("its bare loop", "nil"),
         ("that loop with a 16 MB GC threshold", "(setq gc-cons-threshold (* 16 1024 1024))"),
@@ -28,7 +28,7 @@ pub(crate) fn emacs(folder: &Path) {
 pub(crate) fn neovim(folder: &Path) {
     let cases = cases(&write_starts(folder), "diw");
     fs::write(folder.join("bare-loop.lua"), include_str!("bare-loop.lua")).unwrap();
-    let mut neovim = open_neovim(None, &Launch::default()).unwrap();
+    let mut neovim = driver_named("nvim").unwrap().open(None, &Launch::default()).unwrap();
     let mut bare = Command::new(env::var_os("CARETCHECK_NVIM").unwrap_or("nvim".into()));
     bare.args(["--clean", "--headless", "-n", "-c", "luafile bare-loop.lua", "-c", "cquit"]);
     against_bare_loop(&mut *neovim, &cases, "its bare loop", bare.current_dir(folder));

@@ -103,7 +103,7 @@ fn lisp_to_caret(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {
 fn caret_to_lisp(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {
     let TestFile { mut suite, source, .. } = TestFile::read(input)?;
     let spec = Overrides::default().spec(&suite.settings, &files::folder_of(input))?;
-    if !spec.is_emacs() {
+    if spec.editor() != Some("emacs") {
         let why = "carettest runs in Emacs, so this file needs `target emacs` above its tests";
         return Err(Error::new(why).within(input.display()));
     }

@@ -8,7 +8,7 @@ use caretcheck_runner::files;
 use caretcheck_runner::style::{BAD, QUIET, paint};
 use serde_json::json;
 
-use crate::args::{Preparation, TARGET_HELP};
+use crate::args::Preparation;
 use crate::judging::{Account, Asking};
 use crate::output::{Output, Status, count, shell_word, shown};
 
@@ -19,7 +19,7 @@ use crate::output::{Output, Status, count, shell_word, shown};
     Exit status: 1 reproduced; 3 not reproduced, or waiting for a reply."
 )]
 pub(crate) struct Args {
-    #[arg(help = TARGET_HELP)]
+    #[arg(help = caretcheck_runner::target_help())]
     target: String,
     /// A text file that describes the bug
     report: PathBuf,

@@ -5,14 +5,14 @@ use caretcheck_format::{Notation, marked_text, parse_state, quoted_state};
 use caretcheck_runner::style::{BAD, paint};
 use serde_json::json;
 
-use crate::args::{Preparation, TARGET_HELP};
+use crate::args::Preparation;
 use crate::output::{Output, Status};
 
 /// Run one command on one state, and print the result as a test would expect it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  caretcheck try std 'one |two\\nthree' forward_word 2")]
 pub(crate) struct Args {
-    #[arg(help = TARGET_HELP)]
+    #[arg(help = caretcheck_runner::target_help())]
     target: String,
     /// A text with its caret, as between the quotes of a test
     #[arg(allow_hyphen_values = true)]

@@ -1,12 +1,17 @@
 //! A case on its way to a program.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use caretcheck_core::{Case, Error, Selection, State, Step, Value};
+use caretcheck_core::{Case, Error, Selection, Side, State, Step, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{WireSide, wire_side};
+pub(super) type WireSide = BTreeMap<String, Value>;
+
+pub(super) fn wire_side(side: &Side) -> WireSide {
+    side.iter().map(|(key, value)| (key.to_owned(), value.clone())).collect()
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct WireCase<'a> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use caretcheck_core::{Case, Command, Cursor, Domain, Globs, Step, Target, Value};
-use caretcheck_editors::{Launch, open_emacs};
+use caretcheck_editors::{Launch, driver_named};
 use libtest_mimic::Trial;
 use pretty_assertions::assert_eq;
 
@@ -30,12 +30,15 @@ fn evil_folder() -> Option<PathBuf> {
 }
 
 fn emacs(prelude: &str) -> Box<dyn Target> {
-    open_emacs(None, &Launch { preludes: vec![prelude.to_owned()], ..Launch::default() }).unwrap()
+    driver_named("emacs")
+        .unwrap()
+        .open(None, &Launch { preludes: vec![prelude.to_owned()], ..Launch::default() })
+        .unwrap()
 }
 
 fn evil(prelude: &str) -> Box<dyn Target> {
     let (loads, preludes) = (Vec::from_iter(evil_folder()), vec![prelude.to_owned()]);
-    open_emacs(None, &Launch { loads, preludes, timeout: None }).unwrap()
+    driver_named("emacs").unwrap().open(None, &Launch { loads, preludes, timeout: None }).unwrap()
 }
 
 fn keys(keys: &str) -> Step {
@@ -208,7 +211,7 @@ fn faults_cost_one_case() {
     table[200] = (case("|a!", [run("step"), run("step")]), "hang 1: no result within 600ms");
     table[290] = (case("|", [eval("(kill-emacs 3)")]), "crash 0: Emacs died (exit status: 3)");
     table[291] = (with_setup(case("|", []), "(sleep-for 99)"), "rejected: setting up failed…");
-    check(&mut *open_emacs(None, &launch).unwrap(), &table);
+    check(&mut *driver_named("emacs").unwrap().open(None, &launch).unwrap(), &table);
 }
 
 fn commands_are_described() {
@@ -231,7 +234,9 @@ fn commands_are_described() {
 }
 
 fn bad_launches_say_why() {
-    let error = |program, launch| open_emacs(program, &launch).err().unwrap().to_string();
+    let error = |program, launch| {
+        driver_named("emacs").unwrap().open(program, &launch).err().unwrap().to_string()
+    };
     assert!(error(Some("no-such-emacs"), Launch::default()).contains("install Emacs 28"));
     let launch = Launch { preludes: vec!["(error \"No\")".to_owned()], ..Launch::default() };
     assert_eq!(error(None, launch), "Emacs: the prelude `(error \"No\")` failed: No");

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use caretcheck_core::{Case, Command, Domain, Globs, Step, Target, Value, run_all, stable_hash};
-use caretcheck_editors::{Launch, open_neovim};
+use caretcheck_editors::{Launch, driver_named};
 use libtest_mimic::Trial;
 use pretty_assertions::assert_eq;
 
@@ -28,7 +28,7 @@ pub(crate) fn trials() -> Vec<Trial> {
 }
 
 fn neovim() -> Box<dyn Target> {
-    open_neovim(None, &Launch::default()).unwrap()
+    driver_named("nvim").unwrap().open(None, &Launch::default()).unwrap()
 }
 
 fn keys(keys: &str) -> Step {
@@ -154,7 +154,7 @@ fn survives_hangs_and_deaths() {
         (case("|ab", [keys("ZQ")]), "crash 0: Neovim died…"),
         (case("|ab", [run("l")]), "a|b"),
     ];
-    check(&mut *open_neovim(None, &launch).unwrap(), &table);
+    check(&mut *driver_named("nvim").unwrap().open(None, &launch).unwrap(), &table);
 }
 
 /// Keys that leave a trace, and keys that would see it.
@@ -247,7 +247,7 @@ fn vim_script_is_put_back_without_a_restart() {
         fs::write(path, text).unwrap();
     }
     let launch = Launch { loads: vec![plugin.path().into()], ..Launch::default() };
-    let mut target = open_neovim(None, &launch).unwrap();
+    let mut target = driver_named("nvim").unwrap().open(None, &launch).unwrap();
     let typing = |line| case("|", [keys(&format!(":{line}<CR>"))]);
     let process = |target: &mut dyn Target| target.run(&[typing("call setline(1, getpid())")]);
     let first = process(&mut *target);
@@ -339,7 +339,8 @@ fn documents_commands_from_the_help() {
 fn lists_what_a_plugin_adds() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpus/neovim");
     let loads = vec![corpus.join("plugin-sample"), corpus.join("shout.vim")];
-    let mut target = open_neovim(None, &Launch { loads, ..Launch::default() }).unwrap();
+    let mut target =
+        driver_named("nvim").unwrap().open(None, &Launch { loads, ..Launch::default() }).unwrap();
     let built_in = neovim().commands(&Globs::default()).unwrap();
     let mut added = target.commands(&Globs::default()).unwrap();
     added.retain(|command| !built_in.contains(command));
@@ -353,7 +354,9 @@ fn lists_what_a_plugin_adds() {
 }
 
 fn names_what_fails_to_start() {
-    let error = |program, launch| open_neovim(program, &launch).err().unwrap().to_string();
+    let error = |program, launch| {
+        driver_named("nvim").unwrap().open(program, &launch).err().unwrap().to_string()
+    };
     let missing = error(Some("no-such-nvim"), Launch::default());
     assert!(missing.contains("`no-such-nvim`; install Neovim"), "{missing}");
     let prelude = error(None, Launch { preludes: vec!["nope()".into()], ..Launch::default() });

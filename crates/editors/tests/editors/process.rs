@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 use caretcheck_core::{
     Abilities, Buffer, Command, Error, Globs, Refusal, RustTarget, Selection, Step, Target,
 };
-use caretcheck_editors::{Launch, open_emacs, open_program, serve, stop_all};
+use caretcheck_editors::{Launch, driver_named, open_program, serve, stop_all};
 use libtest_mimic::Trial;
 use pretty_assertions::assert_eq;
 
@@ -32,7 +32,7 @@ pub(crate) fn play(role: &str) {
         return serve(&mut rust_target()).unwrap();
     }
     // Tells where its editor is, and then does as its input says.
-    let mut emacs = open_emacs(None, &Launch::default()).unwrap();
+    let mut emacs = driver_named("emacs").unwrap().open(None, &Launch::default()).unwrap();
     let mut eval =
         |code: &str| show(&emacs.run(&[case("|", [Step::Eval(code.into())])]).unwrap()[0]);
     println!("{}", eval(r#"(insert (format "%d %s" (emacs-pid) default-directory))"#));

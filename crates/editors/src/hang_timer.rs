@@ -1,4 +1,4 @@
-//! Decides when a silent child has had its time.
+//! Decides when a child that gives no reply has hung.
 
 use std::fs;
 use std::time::Duration;
@@ -7,13 +7,13 @@ use std::time::Duration;
 pub const TICK: Duration = Duration::from_millis(50);
 
 /// However busy the machine, the wait ends after this many times the limit.
-const LONGEST_STRETCH: u32 = 30;
+const WALL_CLOCK_FACTOR: u32 = 30;
 
 /// The time that a child has had since its last reply.
 ///
 /// Only computing and sleeping count. Time spent waiting for a processor or a disk does not, so a
 /// busy machine makes no false hangs. Where the system does not tell these apart, all time counts.
-pub struct Patience {
+pub struct HangTimer {
     task: String,
     limit: Duration,
     used: Duration,
@@ -21,14 +21,14 @@ pub struct Patience {
     last_cpu: Option<Duration>,
 }
 
-pub enum Verdict {
-    Wait,
+pub enum Status {
+    Running,
     Hung,
     /// It has exited, though something that it started may keep its output open.
     Exited,
 }
 
-impl Patience {
+impl HangTimer {
     /// `task` is a folder in `/proc`: a process's id, or `PID/task/TID` for one of its threads.
     pub fn new(task: impl ToString, limit: Duration) -> Self {
         let task = task.to_string();
@@ -36,17 +36,17 @@ impl Patience {
     }
 
     /// Accounts for one more [`TICK`] of silence.
-    pub fn tick(&mut self) -> Verdict {
+    pub fn tick(&mut self) -> Status {
         let usage = usage(&self.task);
         self.waited += TICK;
         self.used += match usage {
-            Some(('Z', _)) => return Verdict::Exited,
+            Some(('Z', _)) => return Status::Exited,
             Some(('R' | 'D', cpu)) => cpu.saturating_sub(self.last_cpu.unwrap_or(cpu)),
             _ => TICK,
         };
         self.last_cpu = usage.map(|(_, cpu)| cpu);
-        let spent = self.used >= self.limit || self.waited / LONGEST_STRETCH >= self.limit;
-        if spent { Verdict::Hung } else { Verdict::Wait }
+        let spent = self.used >= self.limit || self.waited / WALL_CLOCK_FACTOR >= self.limit;
+        if spent { Status::Hung } else { Status::Running }
     }
 }
 

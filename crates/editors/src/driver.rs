@@ -1,0 +1,81 @@
+//! All that caretcheck knows of an editor.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use caretcheck_core::{Error, Target};
+
+use crate::client::Client;
+use crate::program::{Launch, Place, Program, locate};
+
+#[derive(Debug)]
+pub struct Driver {
+    /// As a target, as a `kind` in the configuration, and for `init`.
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// Of the editor's source files, which are watched for changes.
+    pub extensions: &'static [&'static str],
+    pub starter: Starter,
+    /// What messages call the editor.
+    pub(crate) title: &'static str,
+    /// The program to start, unless the user names one, as the target or in `$CARETCHECK_NAME`.
+    pub(crate) program: &'static str,
+    pub(crate) args: fn() -> Vec<OsString>,
+    /// See [`Place::Scratch`].
+    pub(crate) files: &'static [(&'static str, &'static str)],
+    /// What to install when the program is missing.
+    pub(crate) install: &'static str,
+    pub(crate) needs_glob: Option<&'static str>,
+    /// Part of a judge's prompts, so a change here discards users' cached verdicts.
+    pub(crate) conventions: &'static str,
+}
+
+/// What `init` writes for a kind of target.
+#[derive(Debug)]
+pub struct Starter {
+    /// Tests that pass with nothing loaded.
+    pub tests: &'static str,
+    /// Examples of the two settings, in the target's language.
+    pub prelude: &'static str,
+    pub setup: &'static str,
+    /// Names or globs for the commands that these files or folders define.
+    pub commands: fn(&[PathBuf]) -> Result<Vec<String>, Error>,
+}
+
+impl Driver {
+    /// Starts the editor, as the program `named` if there is one.
+    pub fn open(&self, named: Option<&str>, launch: &Launch) -> Result<Box<dyn Target>, Error> {
+        let Self { name, install, .. } = self;
+        let variable = format!("CARETCHECK_{}", name.to_uppercase());
+        let from_environment = env::var_os(&variable).filter(|value| !value.is_empty());
+        let path = named.map(OsString::from).or(from_environment).unwrap_or(self.program.into());
+        let program = Program {
+            label: self.title.to_owned(),
+            path: locate(Path::new(&path), Path::new(".")),
+            args: (self.args)(),
+            place: Place::Scratch { driver: self.files },
+            remedy: format!(
+                "install {install}, or name it with the target `{name}:PROGRAM` or in {variable}"
+            ),
+            needs_glob: self.needs_glob,
+        };
+        let mut client = Client::open(program, launch)?;
+        client.abilities.conventions = Some(self.conventions);
+        Ok(Box::new(client))
+    }
+}
+
+impl PartialEq for Driver {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Driver {}
+
+/// The name and the text of each of these files, which lie beside the caller.
+macro_rules! embed {
+    ($($name:literal)*) => { &[$(($name, include_str!($name))),*] };
+}
+pub(crate) use embed;

@@ -1,0 +1,13 @@
+//! The editors. To add one, give it a folder in `drivers/` and a row here.
+
+mod emacs;
+mod neovim;
+
+use crate::driver::Driver;
+
+pub static DRIVERS: &[Driver] = &[emacs::DRIVER, neovim::DRIVER];
+
+/// By its name or an alias.
+pub fn driver_named(name: &str) -> Option<&'static Driver> {
+    DRIVERS.iter().find(|driver| driver.name == name || driver.aliases.contains(&name))
+}

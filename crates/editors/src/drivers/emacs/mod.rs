@@ -1,0 +1,56 @@
+//! Emacs in batch mode. The Lisp files in this folder do the work.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use caretcheck_core::stable_hash;
+
+use crate::driver::{Driver, Starter, embed};
+
+pub(super) const DRIVER: Driver = Driver {
+    name: "emacs",
+    aliases: &[],
+    extensions: &["el", "elc"],
+    starter: Starter {
+        tests: include_str!("starter.caret"),
+        prelude: "(require 'my-extras)",
+        setup: "(my-mode 1)",
+        commands: |loads| Ok(package_globs(loads)),
+    },
+    title: "Emacs",
+    program: "emacs",
+    args: || ARGS.iter().map(OsString::from).chain([cache_stem().into()]).collect(),
+    files: FILES,
+    install: "Emacs 28 or later (`apt install emacs-nox`, `brew install emacs`)",
+    needs_glob: Some(
+        "name the Emacs commands with a glob, such as 'forward-*' or 'my-package-*': \
+         Emacs has thousands, and some of them delete files",
+    ),
+    conventions: "The caret is point and a selection is the active region. `count` is the prefix \
+        argument and `clipboard` the latest kill. Only \\n ends a line. Words, sentences and sexps are \
+        as in Emacs, where a signal at a buffer's edge is usual.",
+};
+
+const ARGS: &[&str] =
+    &["-Q", "--batch", "-l", "../driver/caretcheck-start.el", "-f", "caretcheck-start"];
+
+const FILES: &[(&str, &str)] = embed! {
+    "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-evil.el" "caretcheck-input.el"
+    "caretcheck-reset.el" "caretcheck-server.el" "caretcheck-start.el"
+};
+
+/// Where the compiled driver is kept, but for the version of Emacs at the end of the name.
+fn cache_stem() -> PathBuf {
+    let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|p| p.is_absolute());
+    let cache = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
+    let hash = FILES.iter().fold(0, |hash: u64, (_, text)| hash.rotate_left(1) ^ stable_hash(text));
+    let cache = cache.unwrap_or_else(|| PathBuf::from("../tmp"));
+    cache.join(format!("caretcheck/emacs-driver/{hash:016x}-"))
+}
+
+/// By custom, the commands of `words.el` and `words-mode.el` start with `words-`.
+fn package_globs(loads: &[PathBuf]) -> Vec<String> {
+    let packages = loads.iter().filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".el"));
+    packages.map(|package| format!("{}-*", package.trim_end_matches("-mode"))).collect()
+}

@@ -1,0 +1,48 @@
+//! Neovim, headless and without the user's configuration. The Lua files here do the work.
+
+use std::path::PathBuf;
+
+use caretcheck_core::{Error, Globs};
+
+use crate::driver::{Driver, Starter, embed};
+use crate::program::Launch;
+
+pub(super) const DRIVER: Driver = Driver {
+    name: "nvim",
+    aliases: &["neovim"],
+    extensions: &["lua", "vim"],
+    starter: Starter {
+        tests: include_str!("starter.caret"),
+        prelude: "require('my-plugin').setup()",
+        setup: "vim.bo.filetype = 'lua'",
+        commands: plugin_commands,
+    },
+    title: "Neovim",
+    program: "nvim",
+    args: || ARGS.iter().map(Into::into).collect(),
+    files: FILES,
+    install: "Neovim 0.7 or later (`apt install neovim`, `brew install neovim`)",
+    needs_glob: None,
+    conventions: "A command is typed after its count. `clipboard` is the unnamed register. Only \\n \
+        ends a line, and the file's final one is not shown. Vim's general rules for motions and \
+        operators hold, and a beep is a refusal.",
+};
+
+const ARGS: &[&str] =
+    &["--headless", "-u", "NONE", "-i", "NONE", "-n", "-c", "luafile ../driver/main.lua"];
+
+const FILES: &[(&str, &str)] = embed! {
+    "builtins.lua" "case.lua" "catalogue.lua" "help.lua" "internals.lua" "keyboard.lua" "main.lua"
+    "memory.lua" "plain.lua" "plugins.lua" "positions.lua" "registers.lua" "reply.lua" "reset.lua"
+    "scripts.lua" "state.lua" "steps.lua"
+};
+
+/// Mappings share no prefix, so they are listed: what the loads add to Neovim's own commands.
+fn plugin_commands(loads: &[PathBuf]) -> Result<Vec<String>, Error> {
+    let catalogue = |loads| {
+        DRIVER.open(None, &Launch { loads, ..Launch::default() })?.commands(&Globs::default())
+    };
+    let built_in = catalogue(Vec::new())?;
+    let added = catalogue(loads.to_vec())?.into_iter().filter(|it| !built_in.contains(it));
+    Ok(added.map(|command| command.name).collect())
+}

@@ -1,0 +1,62 @@
+//! Starts a project in the working folder: a configuration, and tests that pass.
+
+use std::path::{Path, PathBuf};
+
+use caretcheck_core::Error;
+use caretcheck_editors::{Starter, driver_named};
+
+use crate::config::CONFIG_FILE;
+use crate::files::{absolute, relative, write_new};
+use crate::open::{check_exist, is_rhai};
+
+const LIBRARY: &str = "commands.rhai";
+const TEST_HEADER: &str = "\
+# A test is a buffer with its caret, what is done to it, and the buffer afterwards.
+# Write ? for the last of these, and `caretcheck test --bless` fills it in.
+";
+const RHAI: Starter = Starter {
+    tests: include_str!("init/own-rhai.caret"),
+    prelude: "private fn helper() {}",
+    setup: "this.clipboard = `text`",
+    commands: |_| Ok(Vec::new()),
+};
+
+/// `kind` is `rhai` or an editor. Gives the names of the new files, and writes none if one exists.
+pub fn init(kind: &str, loads: &[PathBuf], warn: impl Fn(String)) -> Result<Vec<String>, Error> {
+    check_exist(loads)?;
+    let (kind, starter) = driver_named(kind).map_or(("rhai", &RHAI), |it| (it.name, &it.starter));
+    let here = absolute(Path::new("."));
+    let written = |path: &PathBuf| relative(&absolute(path), &here).display().to_string();
+    let mut load: Vec<_> = loads.iter().map(written).collect();
+    let (mut files, mut tests) = (Vec::new(), starter.tests);
+    if kind == "rhai" && loads.is_empty() {
+        load.push(LIBRARY.into());
+        files.push((LIBRARY, include_str!("init/commands.rhai").to_owned()));
+        tests = include_str!("init/rhai.caret");
+    }
+    let code: Vec<_> = loads.iter().filter(|it| !is_rhai(it)).map(|it| here.join(it)).collect();
+    let commands = if code.is_empty() { Ok(Vec::new()) } else { (starter.commands)(&code) };
+    let commands = commands.inspect_err(|why| warn(format!("`commands` is left empty: {why}")));
+    let config = format!(
+        include_str!("init/caretcheck.toml.in"),
+        kind = kind,
+        prelude = starter.prelude,
+        setup = starter.setup,
+        load = toml::Value::from(load),
+        commands = toml::Value::from(commands.unwrap_or_default()),
+    );
+    files.extend([("tests/first.caret", format!("{TEST_HEADER}{tests}")), (CONFIG_FILE, config)]);
+    if let Some((name, _)) = files.iter().find(|it| Path::new(it.0).symlink_metadata().is_ok()) {
+        return Err(already_exists(name));
+    }
+    let write = |(name, text): (&str, String)| match write_new(Path::new(name), text.as_bytes())? {
+        true => Ok(name.to_owned()),
+        false => Err(already_exists(name)),
+    };
+    files.into_iter().map(write).collect()
+}
+
+fn already_exists(name: &str) -> Error {
+    let hint = if name == LIBRARY { "; to test it, add `--load commands.rhai`" } else { "" };
+    Error::new(format!("{name} exists, and init overwrites nothing{hint}"))
+}
