@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use caretcheck_convert::{LispFile, from_lisp, to_lisp};
+use caretcheck_convert::carettest::{LispFile, from_lisp, to_lisp};
 use caretcheck_format::{Action, Suite, SyntaxError, format, parse};
 use caretcheck_runner::TestFile;
 use caretcheck_search::Grammar;

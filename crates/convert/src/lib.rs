@@ -1,35 +1,42 @@
-//! Internal to caretcheck: converts tests to and from the Emacs package carettest.
-//! Lisp is read as data. Nothing is run or read from disk here.
+//! Internal to caretcheck: converts tests between `.caret` and other formats. Nothing is run.
 //!
 //! Use the `caretcheck` crate instead; this one may change in any release.
 
-mod arguments;
-mod from_lisp;
+pub mod carettest;
+mod importer;
 mod lisp;
 mod lisp_text;
-mod macros;
-mod markers;
-mod test_form;
-mod to_lisp;
 
-pub use from_lisp::{LispFile, from_lisp};
-pub use to_lisp::to_lisp;
+use std::path::Path;
 
-/// A file in the other format.
-#[derive(Debug, Default)]
-pub struct Conversion {
-    pub text: String,
-    /// How many tests it holds.
-    pub tests: usize,
-    pub omissions: Vec<Omission>,
-    /// Reasons why a converted test might get another verdict.
-    pub warnings: Vec<String>,
-}
+use caretcheck_core::Error;
+use caretcheck_runner::files::{folder_of, has_extension};
 
-/// A form or a test that could not be carried over.
-#[derive(Debug)]
-pub struct Omission {
-    pub line: usize,
-    pub name: String,
-    pub reason: String,
+pub use importer::{Conversion, Importer, Omission};
+
+/// The other formats. To add one, give it a module and a row here. The first is the one that is
+/// written when the name of the output does not tell.
+pub static IMPORTERS: &[Importer] = &[carettest::IMPORTER];
+
+/// Converts `input` to `.caret`, or from it. The result is to be saved as `output`, or else in
+/// the working folder.
+pub fn convert(input: &Path, output: Option<&Path>) -> Result<Conversion, Error> {
+    let folder = folder_of(output.unwrap_or(Path::new("stdout")));
+    let importer_of = |path: &Path| IMPORTERS.iter().find(|it| (it.recognises)(path));
+    let is_caret = |path: &Path| has_extension(path, "caret");
+    let wanted = output.and_then(importer_of);
+    match (is_caret(input), importer_of(input)) {
+        (false, None) => {
+            let known = IMPORTERS.iter().map(|it| it.files).collect::<Vec<_>>().join(", ");
+            Err(Error::new(format!("this is neither {known} nor .caret")).within(input.display()))
+        }
+        (false, Some(importer)) if wanted.is_none() => {
+            Ok(Conversion { is_caret: true, ..(importer.read)(input, &folder)? })
+        }
+        (true, _) if !output.is_some_and(is_caret) => {
+            let Importer { name, write, .. } = wanted.unwrap_or(&IMPORTERS[0]);
+            write.ok_or_else(|| Error::new(format!("{name} can only be read")))?(input, &folder)
+        }
+        _ => Err(Error::new("convert makes a .caret file of another format, or the reverse")),
+    }
 }

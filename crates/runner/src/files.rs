@@ -68,6 +68,11 @@ pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(staged)
 }
 
+/// In any letter case.
+pub fn has_extension(path: &Path, extension: impl AsRef<OsStr>) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
 /// The absolute folder that holds `path`.
 pub fn folder_of(path: &Path) -> PathBuf {
     absolute(path.parent().unwrap_or(path))
@@ -137,11 +142,7 @@ pub(crate) fn find_by_extension(
         let entry = entry
             .map_err(|error| Error::new(format!("cannot search {}: {error}", folder.display())))?;
         let path = entry.path();
-        if path
-            .extension()
-            .is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
-            && !path.is_dir()
-        {
+        if extensions.iter().any(|it| has_extension(path, it)) && !path.is_dir() {
             found.push(path.strip_prefix(".").unwrap_or(path).to_owned());
         }
     }

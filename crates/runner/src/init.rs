@@ -6,8 +6,8 @@ use caretcheck_core::Error;
 use caretcheck_editors::{Starter, driver_named};
 
 use crate::config::CONFIG_FILE;
-use crate::files::{absolute, relative, write_new};
-use crate::open::{check_exist, is_rhai};
+use crate::files::{absolute, has_extension, relative, write_new};
+use crate::open::check_exist;
 
 const LIBRARY: &str = "commands.rhai";
 const TEST_HEADER: &str = "\
@@ -34,7 +34,8 @@ pub fn init(kind: &str, loads: &[PathBuf], warn: impl Fn(String)) -> Result<Vec<
         files.push((LIBRARY, include_str!("init/commands.rhai").to_owned()));
         tests = include_str!("init/rhai.caret");
     }
-    let code: Vec<_> = loads.iter().filter(|it| !is_rhai(it)).map(|it| here.join(it)).collect();
+    let code: Vec<_> =
+        loads.iter().filter(|it| !has_extension(it, "rhai")).map(|it| here.join(it)).collect();
     let commands = if code.is_empty() { Ok(Vec::new()) } else { (starter.commands)(&code) };
     let commands = commands.inspect_err(|why| warn(format!("`commands` is left empty: {why}")));
     let config = format!(

@@ -1,6 +1,6 @@
 //! Starts the target that a spec names.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use caretcheck_core::{
@@ -9,6 +9,7 @@ use caretcheck_core::{
 use caretcheck_editors::Launch;
 use caretcheck_script::{LibraryFile, LibrarySpec, RhaiTarget};
 
+use crate::files::has_extension;
 use crate::spec::{Configured, Kind, TargetSpec};
 
 impl TargetSpec {
@@ -39,7 +40,10 @@ impl TargetSpec {
             Kind::Std => Some(LibraryFile::Bundled("std".into())),
             Kind::Rhai(library) => library.clone().map(LibraryFile::Path),
             _ => {
-                let files = loads.filter(|path| is_rhai(path)).map(LibraryFile::Path).collect();
+                let files = loads
+                    .filter(|path| has_extension(path, "rhai"))
+                    .map(LibraryFile::Path)
+                    .collect();
                 return LibrarySpec { files, preludes: Vec::new() };
             }
         };
@@ -60,7 +64,7 @@ impl TargetSpec {
 
     /// Those that an editor or a program loads: all but the Rhai files.
     pub fn editor_loads(&self) -> Vec<PathBuf> {
-        self.all_loads().into_iter().filter(|path| !is_rhai(path)).collect()
+        self.all_loads().into_iter().filter(|path| !has_extension(path, "rhai")).collect()
     }
 
     pub fn all_setups(&self) -> Vec<String> {
@@ -77,10 +81,6 @@ impl TargetSpec {
 pub(crate) fn check_exist(loads: &[PathBuf]) -> Result<(), Error> {
     let Some(missing) = loads.iter().find(|path| !path.exists()) else { return Ok(()) };
     Err(Error::new(format!("cannot load {}: there is no such file or folder", missing.display())))
-}
-
-pub(crate) fn is_rhai(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rhai"))
 }
 
 /// A target with the user's setup before each case, and the user's docs on each command.

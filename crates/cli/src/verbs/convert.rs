@@ -1,19 +1,18 @@
 use std::path::{Path, PathBuf};
 
-use caretcheck_convert::{Conversion, LispFile, Omission, from_lisp, to_lisp};
+use caretcheck_convert::{Conversion, IMPORTERS, Omission, convert};
 use caretcheck_core::{Error, chars};
+use caretcheck_runner::files;
 use caretcheck_runner::style::{NOTICE, paint};
-use caretcheck_runner::{Overrides, TestFile, files};
 use serde_json::json;
 
 use crate::output::{Output, Status, count, shell_word, shown};
 
-/// Convert tests to or from the Emacs package carettest
+/// Convert tests to or from another format, such as that of carettest
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  caretcheck convert test-words.el -o words.caret")]
 pub(crate) struct Args {
-    /// An .el file with carettest tests, or a .caret file
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", help = input_help())]
     input: PathBuf,
     /// The file to write; standard output if there is none
     #[arg(short, long, value_name = "FILE")]
@@ -25,16 +24,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let input = &args.input;
-    let folder = files::folder_of(args.output.as_deref().unwrap_or(Path::new("stdout")));
-    let conversion = match (extension(input).as_str(), args.output.as_deref().map(extension)) {
-        (from, Some(to)) if from == to => {
-            return Err(Error::new("convert makes a .caret file of an .el file, or the reverse"));
-        }
-        ("el", _) => lisp_to_caret(input, &folder)?,
-        ("caret", _) => caret_to_lisp(input, &folder)?,
-        _ => return Err(Error::new("this is neither .el nor .caret").within(input.display())),
-    };
-    let Conversion { text, tests, omissions, warnings } = &conversion;
+    let Conversion { text, is_caret, tests, omissions, warnings } =
+        &convert(input, args.output.as_deref())?;
     for Omission { line, name, reason } in omissions {
         let what = chars::visible(&format!("{name}: {reason}"));
         output.aside(format!("{} {}:{line}  {what}", paint(NOTICE, "not converted"), shown(input)));
@@ -50,7 +41,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         Some(path) => {
             write(args, path, text)?;
             output.say(format!("{summary}; wrote {}", shown(path)));
-            if extension(input) == "el" {
+            if *is_caret {
                 output.next("Run them", &format!("test {}", shell_word(path)));
             }
         }
@@ -74,8 +65,10 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     Ok(if omissions.is_empty() { Status::Clean } else { Status::Incomplete })
 }
 
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+fn input_help() -> String {
+    let formats: Vec<_> =
+        IMPORTERS.iter().map(|it| format!("{} ({})", it.name, it.files)).collect();
+    format!("A .caret file, or tests of {}", formats.join(", "))
 }
 
 /// The likeliest file to be in the way is the user's own original.
@@ -88,31 +81,4 @@ fn write(args: &Args, path: &Path, text: &str) -> Result<(), Error> {
         return Err(Error::new(format!("{} exists; --force replaces it", path.display())));
     }
     files::write(path, text.as_bytes())
-}
-
-fn lisp_to_caret(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {
-    let (source, _) = files::read_text(input)?;
-    let name = input.file_name().unwrap_or_default().to_string_lossy();
-    let folder = files::relative(&files::folder_of(input), new_folder).display().to_string();
-    from_lisp(&LispFile { source: &source, name: &name, folder: &folder }).map_err(|error| {
-        let line = source.lines().nth(error.line - 1).unwrap_or_default();
-        Error::new(error.render(&input.display().to_string(), line))
-    })
-}
-
-fn caret_to_lisp(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {
-    let TestFile { mut suite, source, .. } = TestFile::read(input)?;
-    let spec = Overrides::default().spec(&suite.settings, &files::folder_of(input))?;
-    if spec.editor() != Some("emacs") {
-        let why = "carettest runs in Emacs, so this file needs `target emacs` above its tests";
-        return Err(Error::new(why).within(input.display()));
-    }
-    // The new file cannot lean on caretcheck.toml, so it takes over what that supplies.
-    let settings = &mut suite.settings;
-    let loads = spec.all_loads().into_iter().filter(|path| extension(path) != "rhai");
-    settings.loads =
-        loads.map(|path| files::relative(&path, new_folder).display().to_string()).collect();
-    settings.preludes = spec.all_preludes();
-    settings.setups.splice(0..0, spec.all_setups());
-    Ok(to_lisp(&suite, &source))
 }

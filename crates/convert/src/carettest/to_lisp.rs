@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use caretcheck_core::{Step, chars};
 use caretcheck_format::{Action, Expectation, Settings, Suite, Test};
 
+use super::macros::{TESMO, TESMUT};
+use super::test_form::{RUN, test_form};
+use crate::importer::{Conversion, Omission};
 use crate::lisp_text::{string, symbol};
-use crate::macros::{TESMO, TESMUT};
-use crate::test_form::{RUN, test_form};
-use crate::{Conversion, Omission};
 
 const RUN_DEFINITION: &str = r#"(defun caret-run (function &rest arguments)
   "Call FUNCTION with ARGUMENTS as the `run' step of a .caret test does."
@@ -45,7 +45,7 @@ pub fn to_lisp(suite: &Suite, source: &str) -> Conversion {
                 note
             }
         };
-        forms.push(comments_above(&lines, test.line) + &form);
+        forms.push(comments_above(&lines, test.line) + form.as_str());
     }
     let uses = |head: &str| forms.iter().any(|form| form.contains(&format!("({head}")));
     let features = [

@@ -3,10 +3,10 @@
 use caretcheck_core::chars;
 use caretcheck_format::{Notation, Settings, SyntaxError, Test, parse, print_settings, print_test};
 
+use super::macros::{self, TESMO, TESMUT, TESPROP};
+use crate::importer::{Conversion, Omission};
 use crate::lisp::{self, Form, Kind};
 use crate::lisp_text::string;
-use crate::macros::{self, TESMO, TESMUT, TESPROP};
-use crate::{Conversion, Omission};
 
 pub struct LispFile<'a> {
     pub source: &'a str,

@@ -4,12 +4,12 @@
 use caretcheck_core::{CLIPBOARD, State, Step, Value};
 use caretcheck_format::{Action, Expectation, Settings, Test};
 
+use super::macros::{TESMO, TESMUT, TESPROP, TRANSIENT_MARK};
+use super::markers;
 use crate::lisp::{self, Kind};
 use crate::lisp_text::{string, symbol};
-use crate::macros::{TESMO, TESMUT, TESPROP, TRANSIENT_MARK};
-use crate::markers;
 
-/// The function that stands for a `run` step; [`crate::to_lisp`] defines it.
+/// The function that stands for a `run` step; [`super::to_lisp`] defines it.
 pub(crate) const RUN: &str = "caret-run";
 
 const SEEN: &str = "(list (buffer-string) (point) (and mark-active (mark t)))";

@@ -3,10 +3,10 @@
 use caretcheck_core::{State, Step, Value};
 use caretcheck_format::{Action, Expectation, Settings, Test};
 
-use crate::arguments::{Function, Keywords, elements, keyword};
+use super::arguments::{Function, Keywords, elements, keyword};
+use super::markers;
 use crate::lisp::Form;
 use crate::lisp_text::symbol_name;
-use crate::markers;
 
 pub(crate) const TESMO: &str = "carettest-tesmo-test";
 pub(crate) const TESMUT: &str = "carettest-tesmut-test";
