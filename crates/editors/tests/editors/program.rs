@@ -10,7 +10,8 @@ use pretty_assertions::assert_eq;
 use crate::support::{case, check, missing_program, run, trials};
 
 pub(crate) fn trials() -> Vec<Trial> {
-    trials!(missing_program("PYTHON", "python3"); python_example_runs_cases, python_example_lists_commands)
+    trials!(missing_program("PYTHON", "python3"); python_example_runs_cases, python_example_lists_commands,
+        a_program_named_after_an_editor_gets_its_conventions)
 }
 
 fn python_example() -> Box<dyn Target> {
@@ -39,4 +40,13 @@ fn python_example_lists_commands() {
     let signatures: Vec<String> = commands.iter().map(|command| command.signature()).collect();
     assert_eq!(signatures, ["forward_char(count)"]);
     assert_eq!(commands[0].ensures, ["after.point >= before.point"]);
+}
+
+fn a_program_named_after_an_editor_gets_its_conventions() {
+    for (name, start) in [("Emacs 30.1", Some("The caret is point")), ("Emacsish", None)] {
+        let script = format!(r#"read -r _; echo '{{"protocol": 1, "name": "{name}"}}'"#);
+        let argv = ["sh", "-c", &script].map(String::from);
+        let target = open_program(&argv, Path::new("."), &Launch::default()).unwrap();
+        assert_eq!(target.abilities().conventions.and_then(|it| it.split(" and").next()), start);
+    }
 }
