@@ -129,15 +129,21 @@ fn emacs_gets_its_program_loads_and_timeout() {
 #[test]
 fn mistakes_name_the_file_and_the_cause() {
     for (config, message) in [
-        ("[targets.mine\n", "line 1"),
+        ("[targets.mine\n", "caretcheck.toml:1:14: "),
         ("[target.mine]\nkind = 'std'", "unknown field `target`"),
         ("[targets.mine]\nload = 'a.rhai'", "missing field `kind`"),
         ("[targets.mine]\nkind = 'vim'", "`emacs`"),
         ("[targets.mine]\nkind = 'rhai'", "`load = "),
-        ("[targets.mine]\nkind = 'cmd'", "needs a `program`"),
-        ("[targets.mine]\nkind = 'emacs'\nprogram = ['emacs', '-Q']", "takes no arguments"),
-        ("[targets.'a.rhai']\nkind = 'std'", "cannot name a target"),
-        (&format!("default = 'mien'\n{MINE}"), "did you mean `mine`"),
+        ("[targets.mine]\nkind = 'cmd'", "toml:1:10: kind `cmd` needs a `program`"),
+        (
+            "[targets.mine]\nkind = 'emacs'\nprogram = ['emacs', '-Q']",
+            "3 | program = ['emacs', '-Q']\n  | ^^^^^^^\n",
+        ),
+        ("[targets.'a.rhai']\nkind = 'std'", "toml:1:10: `a.rhai` cannot name a target"),
+        (
+            &format!("default = 'mien'\n{MINE}"),
+            "toml:1:1: there is no target `mien`; did you mean `mine`",
+        ),
         (&format!("{MINE}loads = 'a'"), "unknown field `loads`"),
         (&format!("{MINE}setup = 1"), "a string, or a list of strings"),
         (&format!("{MINE}timeout = '5s'"), "a number of seconds"),
@@ -147,7 +153,7 @@ fn mistakes_name_the_file_and_the_cause() {
         project(config).run(&["test"]).exits(2).says("caretcheck.toml").says(message);
     }
     for (line, message) in [
-        ("docs.go_no.doc = 'a'", "did you mean `go_on`"),
+        ("docs.go_no.doc = 'a'", "docs.go_no.doc = 'a'\n  |      ^^^^^\n"),
         ("docs.put.params = 'text 5..'", "`put`"),
     ] {
         let project = project(&format!("{MINE}{line}"));

@@ -96,7 +96,7 @@ fn a_closed_pipe_changes_no_status() {
 fn a_mistake_is_pointed_out_under_wide_characters() {
     let project = Project::with(&[("a.caret", "test t\n\"|日本e\u{301}😀|\"\n")]);
     // The quote and the bar, three characters of two columns, and an accented letter.
-    let pointer = format!("\n    | {}^", " ".repeat(2 + 3 * 2 + 1));
+    let pointer = format!("\n  | {}^", " ".repeat(2 + 3 * 2 + 1));
     project.run(&["test"]).exits(2).says(&pointer);
 }
 

@@ -69,11 +69,14 @@ fn a_misuse_is_a_crash_at_its_line() {
 #[test]
 fn a_library_with_a_mistake_is_refused_at_its_line() {
     for (library, words) in [
-        ("fn f() {\n  let = 1;\n}", "lib.rhai:2:7"),
-        ("\n/// @param n 1..=3\nfn f() {}", "lib.rhai:3: `f` has no parameter `n`"),
-        ("/// @ensure true\nfn f() {}", "there is no tag `ensure`"),
+        (
+            "fn f() {\n  let = 1;\n}",
+            "lib.rhai:2:7: Expecting name of a variable\n  |\n2 |   let = 1;\n  |       ^\n",
+        ),
+        ("\n/// @param n 1..=3\nfn f() {}", "lib.rhai:2:5: `f` has no parameter `n`"),
+        ("/// @ensure true\nfn f() {}", "1 | /// @ensure true\n  |     ^^^^^^^^^^^^\n"),
         ("/// @param n many\nfn f(n) {}", "`many` names no values"),
-        ("//! @side mark\nfn f() {}", "should look like"),
+        ("//! @side mark\nfn f() {}", "lib.rhai:1:1: this line should look like"),
         ("fn f() {}\nloop {}", "did not end"),
         ("fn f() { eval(\"1\") }", "eval"),
         ("fn f() { Fn(\"f\").curry(1) }", "curry"),
@@ -121,6 +124,15 @@ fn imports_bring_in_neighbours_and_std() {
 }
 
 #[test]
+fn a_mistake_in_a_prelude_is_shown_in_its_test_file() {
+    let test =
+        "prelude fn f() {}\ntest t\n prelude fn g() {\n ...  let 12 }\n\"|\"\nrun f\n\"|\"\n";
+    let config = "[targets.a]\nkind = 'std'\nprelude = 'fn h() {}'";
+    let project = Project::with(&[("a.caret", test), ("caretcheck.toml", config)]);
+    project.run(&["test"]).exits(2).says("a.caret:4:11: ").says("let 12 }\n  |           ^^\n");
+}
+
+#[test]
 fn errors_name_the_imported_file() {
     for (library, imported, status, words) in [
         ("import \"a\";\n\n", "\nfn f() { this.char_at(9); }", 1, "at a.rhai:2"),
@@ -128,7 +140,7 @@ fn errors_name_the_imported_file() {
         ("import \"a\";", "\n\nfn f( {", 2, "a.rhai:3"),
         ("import \"a\"; fn f() {}", "fn f() {}", 2, "defines `f` a second time"),
         ("import \"a\" as a;", "import \"a\" as again;", 2, "a.rhai imports itself"),
-        ("\nimport \"b\";", "", 2, "lib.rhai:2: cannot import `b`"),
+        ("\nimport \"b\";", "", 2, "lib.rhai:2:8: cannot import `b`"),
         ("let name = \"a\"; import name + \"\" as a;", "", 2, "a plain string"),
     ] {
         try_f(&[("lib.rhai", library), ("a.rhai", imported)]).exits(status).says(words);

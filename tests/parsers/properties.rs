@@ -5,7 +5,8 @@
 use std::path::Path;
 
 use caretcheck_convert::carettest::{LispFile, from_lisp, to_lisp};
-use caretcheck_format::{Action, Suite, SyntaxError, format, parse};
+use caretcheck_core::{Diagnostic, Error, Span};
+use caretcheck_format::{Action, Suite, format, parse};
 use caretcheck_runner::TestFile;
 use caretcheck_search::Grammar;
 
@@ -28,7 +29,8 @@ pub(crate) fn caret(source: &str) -> bool {
 }
 
 pub(crate) fn grammar(source: &str) -> bool {
-    let Ok(grammar) = Grammar::parse(source) else { return false };
+    let parsed = Grammar::parse(source).inspect_err(|error| points_into(source, error));
+    let Ok(grammar) = parsed else { return false };
     // Expansion is cut off at 10,000 bytes, and a rule under way may still add its own texts.
     let longest = 10_000 + 2_000 * source.len();
     (0..4).for_each(|seed| assert!(grammar.sample(seed).len() <= longest));
@@ -57,9 +59,12 @@ pub(crate) fn judge(reply: &str) -> bool {
     caretcheck_judge::probe(reply).unwrap()
 }
 
-fn points_into(source: &str, error: &SyntaxError) {
-    assert!((1..=source.lines().count() + 1).contains(&error.line), "{error:?}");
-    assert!(error.column >= 1 && !error.message.is_empty(), "{error:?}");
+fn points_into(source: &str, error: &Diagnostic) {
+    let Span { start, end } = error.span;
+    assert!(start.line >= 1 && start <= end && end.line <= source.lines().count() + 1, "{error:?}");
+    assert!(start.column >= 1 && !error.message.is_empty(), "{error:?}");
+    let shown = Error::in_file(Path::new("a"), source, std::slice::from_ref(error));
+    assert!(shown.to_string().ends_with('^'), "{shown}");
 }
 
 fn meaning(suite: &Suite) -> Vec<Vec<&Action>> {

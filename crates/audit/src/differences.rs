@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use caretcheck_core::{Command, Error, Globs, Target};
-use caretcheck_runner::files;
+use caretcheck_runner::toml_file;
 use caretcheck_search::{Accepted, DIFFERENCE_KINDS, Pairing, Report};
 use serde::Deserialize;
 
@@ -29,21 +29,16 @@ struct Entry {
 
 impl Differences {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let read: Self = toml::from_str(&files::read_text(path)?.0)
-            .map_err(|error| Error::new(error.to_string().trim_end()).within(path.display()))?;
-        match read
-            .accept
-            .iter()
-            .filter_map(|entry| entry.kind.as_deref())
-            .find(|kind| !DIFFERENCE_KINDS.contains(kind))
-        {
-            Some(kind) => Err(Error::new(format!(
-                "there is no kind `{kind}`, only {}",
-                DIFFERENCE_KINDS.join(", ")
-            ))
-            .within(path.display())),
-            None => Ok(read),
+        let read: Self = toml_file::read(path)?;
+        for (index, entry) in read.accept.iter().enumerate() {
+            if let Some(kind) = entry.kind.as_deref().filter(|it| !DIFFERENCE_KINDS.contains(it)) {
+                let why =
+                    format!("there is no kind `{kind}`, only {}", DIFFERENCE_KINDS.join(", "));
+                let keys = ["accept", &index.to_string(), "kind"];
+                return Err(toml_file::at_key(path, &keys, Error::new(why)));
+            }
         }
+        Ok(read)
     }
 
     /// The indices of the entries that speak of `command`, which is one of `all`.

@@ -1,9 +1,9 @@
 //! Turns a suspect, which passes on the bug, into a test that fails on it.
 
-use caretcheck_core::{Error, State};
+use caretcheck_core::{Error, LineColumn, State};
 use caretcheck_format::{
-    Action, Expectation, LineEdit, Notation, Origin, Settings, SyntaxError, Test, apply_edits,
-    parse_state, replace_expectations,
+    Action, Expectation, LineEdit, Notation, Origin, Settings, Test, apply_edits, parse_state,
+    replace_expectations,
 };
 use caretcheck_runner::TestFile;
 
@@ -31,11 +31,8 @@ pub(crate) fn flip_edits(
 ) -> Result<Vec<LineEdit>, Error> {
     let settings = test.settings.under(&file.suite.settings);
     let cannot = |why: &str| {
-        file.error(&[SyntaxError {
-            line: test.line,
-            column: 1,
-            message: format!("this suspect cannot be flipped: {why}"),
-        }])
+        let span = LineColumn::line_start(test.line).span(lines[test.line - 1]);
+        file.error(&[span.error(format!("this suspect cannot be flipped: {why}"))])
     };
     let (word, mut expectations) = inverted(test, &settings).map_err(|why| cannot(&why))?;
     // A row has room for one expectation.

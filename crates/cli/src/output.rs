@@ -106,11 +106,10 @@ impl Output {
     }
 
     pub(crate) fn error(self, error: &Error) {
-        self.aside(format!(
-            "{} {}",
-            paint(BAD, "error:"),
-            chars::visible(&error.to_string().replace('\t', " "))
-        ));
+        let text = chars::visible(&error.to_string().replace('\t', " "));
+        // Vim follows `file:line:column` only at the start of a line.
+        let has_place = !error.diagnostics().is_empty();
+        self.aside(if has_place { text } else { format!("{} {text}", paint(BAD, "error:")) });
         let _ = self.json(|| serde_json::json!({ "error": error.to_string() }));
     }
 }

@@ -99,8 +99,8 @@ fn sample_text(path: &Path) -> Result<String, Error> {
 }
 
 fn grammar(path: &Path) -> Result<Grammar, Error> {
-    Grammar::parse(&files::read_text(path)?.0)
-        .map_err(|error| Error::new(format!("{}:{error}", path.display())))
+    let (source, _) = files::read_text(path)?;
+    Grammar::parse(&source).map_err(|error| Error::in_file(path, &source, &[error]))
 }
 
 /// Drawn on standard error when that is a terminal, and gone when dropped.

@@ -28,10 +28,8 @@ fn read(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {
     let (source, _) = files::read_text(input)?;
     let name = input.file_name().unwrap_or_default().to_string_lossy();
     let folder = files::relative(&files::folder_of(input), new_folder).display().to_string();
-    from_lisp(&LispFile { source: &source, name: &name, folder: &folder }).map_err(|error| {
-        let line = source.lines().nth(error.line - 1).unwrap_or_default();
-        Error::new(error.render(&input.display().to_string(), line))
-    })
+    from_lisp(&LispFile { source: &source, name: &name, folder: &folder })
+        .map_err(|error| Error::in_file(input, &source, &[error]))
 }
 
 fn write(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {

@@ -1,6 +1,6 @@
 //! Reads Emacs Lisp into forms that remember how they were written.
 
-use caretcheck_format::SyntaxError;
+use caretcheck_core::{Diagnostic, Span};
 use pest::Parser;
 
 use crate::lisp_text::unescape;
@@ -43,9 +43,12 @@ struct Opened<'a> {
 }
 
 /// The top-level forms and comments.
-pub(crate) fn read(source: &str) -> Result<Vec<Form<'_>>, SyntaxError> {
-    let error = |line, column, message: &str| SyntaxError { line, column, message: message.into() };
-    let tokens = Tokens::parse(Rule::file, source).map_err(|_| error(1, 1, "this is not Lisp"))?;
+pub(crate) fn read(source: &str) -> Result<Vec<Form<'_>>, Diagnostic> {
+    let error = |token: pest::Span, message: &str| {
+        Span::of_bytes(source, token.start()..token.end()).error(message)
+    };
+    let tokens = Tokens::parse(Rule::file, source)
+        .map_err(|_| Span::of_bytes(source, 0..0).error("this is not Lisp"))?;
     let (mut forms, mut opened) = (Vec::new(), Vec::<Opened>::new());
     let (mut line, mut column, mut counted) = (1, 1, 0);
     for token in tokens {
@@ -68,7 +71,7 @@ pub(crate) fn read(source: &str) -> Result<Vec<Form<'_>>, SyntaxError> {
                 continue;
             }
             Rule::open | Rule::prefix if opened.len() == DEEPEST => {
-                return Err(error(line, column, &format!("forms nest more than {DEEPEST} deep")));
+                return Err(error(span, &format!("forms nest more than {DEEPEST} deep")));
             }
             rule @ (Rule::open | Rule::prefix) => {
                 let items = (rule == Rule::open).then(Vec::new);
@@ -80,13 +83,13 @@ pub(crate) fn read(source: &str) -> Result<Vec<Form<'_>>, SyntaxError> {
                 let Some(mut start) =
                     opened.pop_if(|start| start.token.as_str().ends_with(bracket))
                 else {
-                    return Err(error(line, column, "this bracket closes nothing"));
+                    return Err(error(span, "this bracket closes nothing"));
                 };
                 let items = start.items.take().unwrap_or_default();
                 enclosing(&start, Kind::Group(start.token.as_str(), items))
             }
             Rule::string => leaf(Kind::Text),
-            Rule::unfinished => return Err(error(line, column, "the file ends inside this text")),
+            Rule::unfinished => return Err(error(span, "the file ends inside this text")),
             _ => leaf(Kind::Atom),
         };
         while let Some(prefix) = opened.pop_if(|start| start.items.is_none()) {
@@ -95,7 +98,7 @@ pub(crate) fn read(source: &str) -> Result<Vec<Form<'_>>, SyntaxError> {
         opened.last_mut().and_then(|list| list.items.as_mut()).unwrap_or(&mut forms).push(form);
     }
     match opened.first() {
-        Some(start) => Err(error(start.line, start.column, "this form is never closed")),
+        Some(start) => Err(error(start.token, "this form is never closed")),
         None => Ok(forms),
     }
 }

@@ -1,19 +1,74 @@
 use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::{Diagnostic, Span};
 
 /// Bad input or a broken target, worded for the user. The program exits with status 2 on one.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error {
+    /// With the diagnostics, as they are shown.
+    text: String,
+    diagnostics: Vec<(PathBuf, Diagnostic)>,
+}
+
+/// More would scroll the first, which is often the cause of the rest, off the screen.
+const DIAGNOSTICS_SHOWN: usize = 100;
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
         let lines: Vec<String> = message.into().split('\n').map(shortened).collect();
-        Self(lines.join("\n"))
+        Self { text: lines.join("\n"), diagnostics: Vec::new() }
     }
 
-    /// Puts `what` (a file, a command) in front of the message.
+    /// Mistakes in `file`, whose text is `source`.
+    #[doc(hidden)]
+    pub fn in_file(file: &Path, source: &str, diagnostics: &[Diagnostic]) -> Self {
+        let name = file.display().to_string();
+        let (shown, more) = diagnostics.split_at(diagnostics.len().min(DIAGNOSTICS_SHOWN));
+        let last = shown.iter().map(|diagnostic| diagnostic.span.start.line).max().unwrap_or(0);
+        let lines: Vec<&str> = source.lines().take(last).collect();
+        let render = |diagnostic: &Diagnostic| {
+            let line = lines.get(diagnostic.span.start.line.wrapping_sub(1));
+            diagnostic.render(&name, line.unwrap_or(&""))
+        };
+        let mut parts: Vec<String> = shown.iter().map(render).collect();
+        if !more.is_empty() {
+            parts.push(format!("{name}: and {} more errors", more.len()));
+        }
+        let diagnostics = diagnostics.iter().map(|it| (file.to_owned(), it.clone())).collect();
+        Self { diagnostics, ..Self::new(parts.join("\n")) }
+    }
+
+    /// Points the message at `span` in `file`, unless it has a place already.
+    #[doc(hidden)]
+    pub fn at(self, file: &Path, source: &str, span: Span) -> Self {
+        if self.diagnostics.is_empty() {
+            return Self::in_file(file, source, &[span.error(self.text)]);
+        }
+        self
+    }
+
+    /// Puts `what` (a file, a command) in front of the message. It goes below diagnostics, so that
+    /// their lines still start with the place.
     #[doc(hidden)]
     pub fn within(self, what: impl fmt::Display) -> Self {
-        Self::new(format!("{what}: {}", self.0))
+        if self.diagnostics.is_empty() {
+            return Self::new(format!("{what}: {self}"));
+        }
+        Self::join(vec![self, Self::new(format!("note: reached from {what}"))])
+    }
+
+    /// One below the other.
+    #[doc(hidden)]
+    pub fn join(errors: Vec<Self>) -> Self {
+        let text = errors.iter().map(|error| &*error.text).collect::<Vec<_>>().join("\n");
+        Self { text, diagnostics: errors.into_iter().flat_map(|error| error.diagnostics).collect() }
+    }
+
+    /// Each mistake that has a place, with its file. None is left out.
+    #[doc(hidden)]
+    pub fn diagnostics(&self) -> &[(PathBuf, Diagnostic)] {
+        &self.diagnostics
     }
 }
 
@@ -29,7 +84,7 @@ fn shortened(line: &str) -> String {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 

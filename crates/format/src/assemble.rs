@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use caretcheck_core::{Side, State, Step};
+use caretcheck_core::{Diagnostic, LineColumn, Side, Span, State, Step};
 
-use crate::error::{At, SyntaxError};
 use crate::line::{Content, Line, parse_line};
 use crate::order::{check_ending, check_order};
 use crate::read_state::{Written, read_motion, read_state, read_text};
@@ -14,7 +13,7 @@ const MOST_LINES: usize = 2_000_000;
 const LONGEST_LINE: usize = 16 << 20;
 
 /// Parses a file's text. The errors are the first of each test, and of each row of a table.
-pub fn parse(source: &str) -> Result<Suite, Vec<SyntaxError>> {
+pub fn parse(source: &str) -> Result<Suite, Vec<Diagnostic>> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     check_size(source).map_err(|error| vec![error])?;
     let (mut suite, mut errors) = (Suite::default(), Vec::new());
@@ -32,7 +31,7 @@ pub fn parse(source: &str) -> Result<Suite, Vec<SyntaxError>> {
     if errors.is_empty() { Ok(suite) } else { Err(errors) }
 }
 
-fn check_size(source: &str) -> Result<(), SyntaxError> {
+fn check_size(source: &str) -> Result<(), Diagnostic> {
     for (text, line) in source.lines().zip(1..) {
         let message = if line > MOST_LINES {
             format!("the file has more than the limit of {MOST_LINES} lines; split it")
@@ -41,7 +40,7 @@ fn check_size(source: &str) -> Result<(), SyntaxError> {
         } else {
             continue;
         };
-        return Err(SyntaxError { line, column: 1, message });
+        return Err(LineColumn::line_start(line).span(text).error(message));
     }
     Ok(())
 }
@@ -51,20 +50,20 @@ pub(crate) fn is_header(line: &str) -> bool {
     first.eq_ignore_ascii_case("test") || first.eq_ignore_ascii_case("cases")
 }
 
-type Parsed<'a> = Result<Line<'a>, SyntaxError>;
+type Parsed<'a> = Result<Line<'a>, Diagnostic>;
 
 /// Reads the head of the file, one test or one table.
-fn read_section(lines: &[Parsed], suite: &mut Suite, errors: &mut Vec<SyntaxError>) {
+fn read_section(lines: &[Parsed], suite: &mut Suite, errors: &mut Vec<Diagnostic>) {
     let notation = suite.settings.notation.clone().unwrap_or_default();
     let mut section = Section { rest: lines, notation, last_line: 0 };
     let result = match lines.first() {
-        Some(Ok(Line { at, content: Content::Test(name) })) => {
+        Some(Ok(Line { span, content: Content::Test(name) })) => {
             section.advance();
-            section.test(name, *at).map(|test| suite.tests.push(test))
+            section.test(name, *span).map(|test| suite.tests.push(test))
         }
-        Some(Ok(Line { at, content: Content::Cases(step) })) => {
+        Some(Ok(Line { span, content: Content::Cases(step) })) => {
             section.advance();
-            section.table(step, *at, &mut suite.tests, errors)
+            section.table(step, *span, &mut suite.tests, errors)
         }
         _ => section.file_head(&mut suite.settings),
     };
@@ -81,7 +80,8 @@ struct Section<'l, 'a> {
 impl<'l, 'a> Section<'l, 'a> {
     fn advance(&mut self) {
         if let Some((line, rest)) = self.rest.split_first() {
-            self.last_line = line.as_ref().map_or_else(|error| error.line, |line| line.at.line);
+            self.last_line =
+                line.as_ref().map_or_else(|error| error.span, |line| line.span).start.line;
             self.rest = rest;
         }
     }
@@ -92,36 +92,37 @@ impl<'l, 'a> Section<'l, 'a> {
     }
 
     /// The next line that says something.
-    fn peek(&mut self) -> Result<Option<&'l Line<'a>>, SyntaxError> {
+    fn peek(&mut self) -> Result<Option<&'l Line<'a>>, Diagnostic> {
         while let Some(Content::Nothing) = self.adjacent() {
             self.rest = &self.rest[1..];
         }
         self.rest.first().map(|line| line.as_ref().map_err(Clone::clone)).transpose()
     }
 
-    fn file_head(&mut self, settings: &mut Settings) -> Result<(), SyntaxError> {
+    fn file_head(&mut self, settings: &mut Settings) -> Result<(), Diagnostic> {
         self.settings(settings)?;
         let message = "this line is outside any test; start one with `test NAME` above it";
-        self.peek()?.map_or(Ok(()), |line| Err(line.at.error(message)))
+        self.peek()?.map_or(Ok(()), |line| Err(line.span.error(message)))
     }
 
-    fn settings(&mut self, settings: &mut Settings) -> Result<(), SyntaxError> {
-        while let Ok(Some(Line { at, content })) = self.peek() {
+    fn settings(&mut self, settings: &mut Settings) -> Result<(), Diagnostic> {
+        while let Ok(Some(Line { span, content })) = self.peek() {
             match content {
                 Content::Setting(setting) => {
                     self.advance();
                     settings
-                        .apply(setting.clone(), at.line, &self.notation)
-                        .map_err(|why| at.error(why))?;
+                        .apply(setting.clone(), span.start.line, &self.notation)
+                        .map_err(|why| span.error(why))?;
                 }
                 Content::Code(keyword, first) if keyword == "prelude" || keyword == "setup" => {
                     self.advance();
-                    let list = if keyword == "setup" {
-                        &mut settings.setups
+                    let (code, starts) = self.code(keyword, first, *span)?;
+                    if keyword == "setup" {
+                        settings.setups.push(code);
                     } else {
-                        &mut settings.preludes
-                    };
-                    list.push(self.code(keyword, first, *at)?);
+                        settings.preludes.push(code);
+                        settings.prelude_starts.extend(starts);
+                    }
                 }
                 _ => break,
             }
@@ -132,24 +133,35 @@ impl<'l, 'a> Section<'l, 'a> {
         Ok(())
     }
 
-    fn code(&mut self, keyword: &str, first: &'a str, at: At) -> Result<String, SyntaxError> {
-        let mut lines: Vec<&str> = (!first.is_empty()).then_some(first).into_iter().collect();
-        while let Some(Content::MoreCode(more)) = self.adjacent() {
+    /// The code that begins on the line of `keyword`, and where each of its lines starts.
+    fn code(
+        &mut self,
+        keyword: &str,
+        first: &'a str,
+        span: Span,
+    ) -> Result<(String, Vec<LineColumn>), Diagnostic> {
+        let (mut lines, mut starts) = (Vec::new(), Vec::new());
+        if !first.is_empty() {
+            lines.push(first);
+            starts.push(LineColumn { column: span.end.column - first.chars().count(), ..span.end });
+        }
+        while let Some(Ok(Line { span, content: Content::MoreCode(more) })) = self.rest.first() {
             lines.push(more);
+            starts.push(span.start.after("... "));
             self.advance();
         }
         if lines.iter().all(|line| line.trim().is_empty()) {
-            return Err(at.error(format!("`{keyword}` needs code after it")));
+            return Err(span.error(format!("`{keyword}` needs code after it")));
         }
-        Ok(lines.join("\n"))
+        Ok((lines.join("\n"), starts))
     }
 
     /// `first` and the lines of the same form right below it.
-    fn state_from(&mut self, first: Written<'a>) -> Result<Vec<Written<'a>>, SyntaxError> {
+    fn state_from(&mut self, first: Written<'a>) -> Result<Vec<Written<'a>>, Diagnostic> {
         let mut lines = vec![first];
         while let Some(Content::State(more)) = self.adjacent() {
             if more.form != first.form {
-                return Err(more.at.error(
+                return Err(more.span().error(
                     "a state is all quoted lines or all `>` lines. If these are two states in a row, \
                      put a step such as `run NAME` between them",
                 ));
@@ -169,23 +181,23 @@ impl<'l, 'a> Section<'l, 'a> {
         &mut self,
         keyword: &str,
         inline: Option<Written<'a>>,
-        at: At,
-    ) -> Result<Vec<Written<'a>>, SyntaxError> {
+        span: Span,
+    ) -> Result<Vec<Written<'a>>, Diagnostic> {
         if let Some(written) = inline {
             return Ok(vec![written]);
         }
         let Some(Line { content: Content::State(first), .. }) = self.peek()? else {
-            return Err(at.error(format!("`{keyword}` needs a state, on its line or below it")));
+            return Err(span.error(format!("`{keyword}` needs a state, on its line or below it")));
         };
         self.advance();
         self.state_from(*first)
     }
 
-    fn side(&mut self) -> Result<Side, SyntaxError> {
+    fn side(&mut self) -> Result<Side, Diagnostic> {
         let mut side = Side::default();
-        while let Ok(Some(Line { at, content: Content::With(key, value) })) = self.peek() {
+        while let Ok(Some(Line { span, content: Content::With(key, value) })) = self.peek() {
             if side.get(key).is_some() {
-                return Err(at.error(format!("`{key}` is given twice for this state")));
+                return Err(span.error(format!("`{key}` is given twice for this state")));
             }
             side.set(key, value.clone());
             self.advance();
@@ -193,15 +205,19 @@ impl<'l, 'a> Section<'l, 'a> {
         Ok(side)
     }
 
-    fn state(&mut self, lines: &[Written]) -> Result<State, SyntaxError> {
+    fn state(&mut self, lines: &[Written]) -> Result<State, Diagnostic> {
         Ok(read_state(lines, &self.notation)?.with_side(self.side()?))
     }
 
-    fn item(&self, action: Action, at: At) -> Item {
-        Item { action, lines: at.line..self.last_line + 1, column: at.column }
+    fn item(&self, action: Action, span: Span) -> Item {
+        Item {
+            action,
+            lines: span.start.line..self.last_line + 1,
+            columns: span.start.column..span.end.column,
+        }
     }
 
-    fn test(&mut self, name: &str, header: At) -> Result<Test, SyntaxError> {
+    fn test(&mut self, name: &str, header: Span) -> Result<Test, Diagnostic> {
         let mut settings = Settings::default();
         self.settings(&mut settings)?;
         let (mut items, mut motion_end) = (Vec::<Item>::new(), None);
@@ -209,13 +225,13 @@ impl<'l, 'a> Section<'l, 'a> {
             self.advance();
             let action = match &line.content {
                 Content::Introduces(keyword, inline) if keyword == "motion" && items.is_empty() => {
-                    let (start, end) = read_motion(&self.introduced(keyword, *inline, line.at)?)?;
+                    let (start, end) = read_motion(&self.introduced(keyword, *inline, line.span)?)?;
                     motion_end =
-                        Some(self.item(Action::Expect(Expectation::MotionEnd(end)), line.at));
+                        Some(self.item(Action::Expect(Expectation::MotionEnd(end)), line.span));
                     Action::Start(start.with_side(self.side()?))
                 }
                 Content::Introduces(keyword, _) if keyword == "given" && motion_end.is_some() => {
-                    return Err(line.at.error(
+                    return Err(line.span.error(
                         "a `motion` test has one start; write its states out to use `given`",
                     ));
                 }
@@ -226,8 +242,8 @@ impl<'l, 'a> Section<'l, 'a> {
                     action => action,
                 },
             };
-            check_order(&items, &action).map_err(|why| line.at.error(why))?;
-            items.push(self.item(action, line.at));
+            check_order(&items, &action).map_err(|why| line.span.error(why))?;
+            items.push(self.item(action, line.span));
         }
         if let Some(end) = motion_end {
             if !items.iter().any(|item| matches!(item.action, Action::Step(_))) {
@@ -239,12 +255,17 @@ impl<'l, 'a> Section<'l, 'a> {
         }
         check_ending(&items, header)?;
         items.shrink_to_fit();
-        Ok(Test { name: name.to_owned(), line: header.line, settings: Arc::new(settings), items })
+        Ok(Test {
+            name: name.to_owned(),
+            line: header.start.line,
+            settings: Arc::new(settings),
+            items,
+        })
     }
 
     /// What starts on `line`, which has just been passed. A bare state is read as an expectation.
-    fn action(&mut self, line: &Line<'a>) -> Result<Action, SyntaxError> {
-        let misplaced = |why: &str| Err(line.at.error(why));
+    fn action(&mut self, line: &Line<'a>) -> Result<Action, Diagnostic> {
+        let misplaced = |why: &str| Err(line.span.error(why));
         Ok(Action::Expect(match &line.content {
             Content::Step(step) => return Ok(Action::Step(step.clone())),
             Content::Save(name) => return Ok(Action::Save((*name).to_owned())),
@@ -253,7 +274,7 @@ impl<'l, 'a> Section<'l, 'a> {
                 Expectation::State(self.state(&lines)?)
             }
             Content::Introduces(keyword, inline) => {
-                let lines = self.introduced(keyword, *inline, line.at)?;
+                let lines = self.introduced(keyword, *inline, line.span)?;
                 match keyword.as_str() {
                     "given" => return Ok(Action::Start(self.state(&lines)?)),
                     "not" => Expectation::Not(self.state(&lines)?),
@@ -262,7 +283,7 @@ impl<'l, 'a> Section<'l, 'a> {
                 }
             }
             Content::Code(keyword, first) => {
-                match (keyword.as_str(), self.code(keyword, first, line.at)?) {
+                match (keyword.as_str(), self.code(keyword, first, line.span)?.0) {
                     ("eval", code) => return Ok(Action::Step(Step::Eval(code))),
                     ("check", code) => Expectation::Check(code),
                     ("assert", code) => Expectation::Assert(code),
@@ -294,10 +315,10 @@ impl<'l, 'a> Section<'l, 'a> {
     fn table(
         &mut self,
         step: &Step,
-        header: At,
+        header: Span,
         tests: &mut Vec<Test>,
-        errors: &mut Vec<SyntaxError>,
-    ) -> Result<(), SyntaxError> {
+        errors: &mut Vec<Diagnostic>,
+    ) -> Result<(), Diagnostic> {
         let mut settings = Settings::default();
         self.settings(&mut settings)?;
         let (settings, side) = (Arc::new(settings), self.side()?);
@@ -312,15 +333,15 @@ impl<'l, 'a> Section<'l, 'a> {
                 let (start, expectation) = self.row(line)?;
                 let name = format!("{step_name} {}", quoted_state(&start, &self.notation));
                 let items = vec![
-                    self.item(Action::Start(start.with_side(side.clone())), line.at),
+                    self.item(Action::Start(start.with_side(side.clone())), line.span),
                     Item {
                         action: Action::Step(step.clone()),
-                        lines: header.line..header.line + 1,
-                        column: header.column,
+                        lines: header.start.line..header.start.line + 1,
+                        columns: header.start.column..header.end.column,
                     },
                     expectation,
                 ];
-                Ok(Test { name, line: line.at.line, settings: settings.clone(), items })
+                Ok(Test { name, line: line.span.start.line, settings: settings.clone(), items })
             });
             match row {
                 Ok(test) => tests.push(test),
@@ -330,9 +351,9 @@ impl<'l, 'a> Section<'l, 'a> {
         Ok(())
     }
 
-    fn row(&mut self, line: &Line<'a>) -> Result<(State, Item), SyntaxError> {
+    fn row(&mut self, line: &Line<'a>) -> Result<(State, Item), Diagnostic> {
         let Content::Row(start, right) = &line.content else {
-            return Err(line.at.error(
+            return Err(line.span.error(
                 "a table holds only rows such as `\"|a\" -> \"a|\"`, with any settings above them; \
                  start a longer test with `test NAME`",
             ));
@@ -340,10 +361,10 @@ impl<'l, 'a> Section<'l, 'a> {
         let start = read_state(&[*start], &self.notation)?;
         // A row is one line, so its right side is read with nothing below it.
         let mut alone =
-            Section { rest: &[], notation: self.notation.clone(), last_line: line.at.line };
+            Section { rest: &[], notation: self.notation.clone(), last_line: line.span.start.line };
         match alone.action(right)? {
-            action @ Action::Expect(_) => Ok((start, alone.item(action, right.at))),
-            _ => Err(right.at.error(NO_EXPECTATION)),
+            action @ Action::Expect(_) => Ok((start, alone.item(action, right.span))),
+            _ => Err(right.span.error(NO_EXPECTATION)),
         }
     }
 }

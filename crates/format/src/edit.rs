@@ -97,7 +97,7 @@ pub fn replace_expectations(
             _ => return None,
         };
         let left: String =
-            file_lines.get(lines.start - 1)?.chars().take(first.column - 1).collect();
+            file_lines.get(lines.start - 1)?.chars().take(first.columns.start - 1).collect();
         replacement = vec![format!("{}{right}", left.trim_start())];
     }
     Some(LineEdit { lines, replacement })

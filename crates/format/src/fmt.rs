@@ -1,11 +1,12 @@
 //! Lays a file out. States, code and comments stay as they were written.
 
+use caretcheck_core::Diagnostic;
 use unicode_width::UnicodeWidthStr;
 
 use crate::assemble::is_header;
 use crate::print::INDENT;
 use crate::tokens::{Rule, Token, tokenize};
-use crate::{SyntaxError, edit, parse};
+use crate::{edit, parse};
 
 /// A start state wider than this does not push the other rows' arrows out.
 const WIDEST_ALIGNED: usize = 50;
@@ -19,7 +20,7 @@ enum Shape {
 }
 
 /// Gives `source` the standard indentation, spacing and keyword case, and keeps its line ends.
-pub fn format(source: &str) -> Result<String, Vec<SyntaxError>> {
+pub fn format(source: &str) -> Result<String, Vec<Diagnostic>> {
     parse(source)?;
     let shapes = source
         .trim_start_matches('\u{feff}')
@@ -74,7 +75,7 @@ fn widest_start(below_header: &[Shape]) -> usize {
     widths.filter(|width| *width <= WIDEST_ALIGNED).max().unwrap_or(0)
 }
 
-fn shape(text: &str, number: usize) -> Result<Shape, SyntaxError> {
+fn shape(text: &str, number: usize) -> Result<Shape, Diagnostic> {
     let tokens = tokenize(text, number)?;
     Ok(match &tokens[..] {
         [] => Shape::Blank,

@@ -4,7 +4,6 @@
 
 mod assemble;
 mod edit;
-mod error;
 mod fmt;
 mod line;
 mod notation;
@@ -18,7 +17,6 @@ mod write_state;
 
 pub use assemble::parse;
 pub use edit::{LineEdit, apply_edits, replace_expectations};
-pub use error::SyntaxError;
 pub use fmt::format;
 pub use notation::Notation;
 pub use print::{print_expectation, print_motion, print_settings, print_test};

@@ -1,14 +1,14 @@
 //! What one line says, before the lines around it are looked at.
 
-use caretcheck_core::{Step, Value};
+use caretcheck_core::{Diagnostic, LineColumn, Span, Step, Value};
 
-use crate::error::{At, SyntaxError};
 use crate::read_state::{Written, unescape};
 use crate::tokens::{Rule, Token, tokenize};
 
 #[derive(Debug)]
 pub(crate) struct Line<'a> {
-    pub at: At,
+    /// Without its indentation and its comment.
+    pub span: Span,
     pub content: Content<'a>,
 }
 
@@ -51,7 +51,7 @@ pub(crate) enum Setting {
     Note(String, Value),
 }
 
-pub(crate) fn parse_line(text: &str, number: usize) -> Result<Line<'_>, SyntaxError> {
+pub(crate) fn parse_line(text: &str, number: usize) -> Result<Line<'_>, Diagnostic> {
     let mut tokens = tokenize(text, number)?;
     tokens.retain(|token| token.as_rule() != Rule::comment);
     Reader { text, number }.line(&tokens)
@@ -63,33 +63,37 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn at(&self, token: &Token) -> At {
-        At { line: self.number, column: 1 }.after(&self.text[..token.as_span().start()])
+    fn span(&self, token: &Token) -> Span {
+        let before = &self.text[..token.as_span().start()];
+        LineColumn::line_start(self.number).after(before).span(token.as_str().trim_end())
     }
 
-    fn line(&self, tokens: &[Token<'a>]) -> Result<Line<'a>, SyntaxError> {
+    fn line(&self, tokens: &[Token<'a>]) -> Result<Line<'a>, Diagnostic> {
         let Some((first, rest)) = tokens.split_first() else {
-            return Ok(Line { at: At { line: self.number, column: 1 }, content: Content::Nothing });
+            return Ok(Line {
+                span: LineColumn::line_start(self.number).span(""),
+                content: Content::Nothing,
+            });
         };
-        let at = self.at(first);
+        let span = Span { end: self.span(rest.last().unwrap_or(first)).end, ..self.span(first) };
         let content = match (first.as_rule(), rest) {
-            (Rule::block, _) => Content::State(Written::block(first.as_str(), at)?),
+            (Rule::block, _) => Content::State(Written::block(first.as_str(), span.start)?),
             (Rule::more_code, _) => Content::MoreCode(first.as_str().get(4..).unwrap_or_default()),
             (Rule::quoted, []) => Content::State(self.state(first)),
             (Rule::quoted, [_arrow, right @ ..]) => {
                 Content::Row(self.state(first), Box::new(self.line(right)?))
             }
-            _ => self.keyword_line(first.as_str().to_ascii_lowercase(), rest, at)?,
+            _ => self.keyword_line(first.as_str().to_ascii_lowercase(), rest, span)?,
         };
-        Ok(Line { at, content })
+        Ok(Line { span, content })
     }
 
     fn keyword_line(
         &self,
         keyword: Keyword,
         rest: &[Token<'a>],
-        at: At,
-    ) -> Result<Content<'a>, SyntaxError> {
+        span: Span,
+    ) -> Result<Content<'a>, Diagnostic> {
         let text = rest.first().map_or("", |token| token.as_str().trim_end());
         let string = || rest.first().map_or(Ok(String::new()), |token| self.string(token));
         Ok(match (keyword.as_str(), rest) {
@@ -112,8 +116,8 @@ impl<'a> Reader<'a> {
             ("unchanged", _) => Content::Unchanged,
             ("survives", _) => Content::Survives,
             ("signals", _) => Content::Signals(string()?),
-            ("target", _) => Content::Setting(Setting::Target(unquoted(text, at)?)),
-            ("load", _) => Content::Setting(Setting::Load(unquoted(text, at)?)),
+            ("target", [path]) => Content::Setting(Setting::Target(self.path(path)?)),
+            ("load", [path]) => Content::Setting(Setting::Load(self.path(path)?)),
             ("notation", _) => Content::Setting(Setting::Notation(text.to_ascii_lowercase())),
             ("skip", _) => Content::Setting(Setting::Skip(string()?)),
             ("xfail", _) => Content::Setting(Setting::Xfail(string()?)),
@@ -129,37 +133,44 @@ impl<'a> Reader<'a> {
                     rest.chunks_exact(2).map(marker).collect::<Result<_, _>>()?,
                 ))
             }
-            _ => return Err(at.error(format!("this `{keyword}` line is incomplete"))),
+            _ => return Err(span.error(format!("this `{keyword}` line is incomplete"))),
         })
     }
 
     fn state(&self, token: &Token<'a>) -> Written<'a> {
-        Written::quoted(token.as_str(), self.at(token))
+        Written::quoted(token.as_str(), self.span(token).start)
     }
 
-    fn string(&self, token: &Token) -> Result<String, SyntaxError> {
+    fn string(&self, token: &Token) -> Result<String, Diagnostic> {
         match token.as_rule() {
-            Rule::quoted => unescape(Written::quoted(token.as_str(), self.at(token))),
+            Rule::quoted => unescape(self.state(token)),
             _ => Ok(token.as_str().trim_end().to_owned()),
         }
     }
 
-    fn call(&self, name: &Token, args: &[Token]) -> Result<Step, SyntaxError> {
+    /// A path needs no quotes, but people who put them around one with spaces mean the same.
+    fn path(&self, token: &Token) -> Result<String, Diagnostic> {
+        let text = token.as_str().trim_end();
+        if text.len() >= 2 && text.starts_with('"') && text.ends_with('"') {
+            return unescape(Written::quoted(text, self.span(token).start));
+        }
+        Ok(text.to_owned())
+    }
+
+    fn call(&self, name: &Token, args: &[Token]) -> Result<Step, Diagnostic> {
         let args = args.iter().map(|arg| self.value(arg)).collect::<Result<_, _>>()?;
         Ok(Step::run(self.string(name)?, args))
     }
 
-    fn value(&self, token: &Token) -> Result<Value, SyntaxError> {
+    fn value(&self, token: &Token) -> Result<Value, Diagnostic> {
         Ok(match token.as_rule() {
             Rule::boolean => Value::Bool(token.as_str().eq_ignore_ascii_case("true")),
             Rule::integer => {
                 let fits = |n: &i128| (i128::from(i64::MIN)..=i128::from(u64::MAX)).contains(n);
                 let number = token.as_str().parse().ok().filter(fits);
-                Value::Int(
-                    number.ok_or_else(|| {
-                        self.at(token).error("this integer needs more than 64 bits")
-                    })?,
-                )
+                Value::Int(number.ok_or_else(|| {
+                    self.span(token).error("this integer needs more than 64 bits")
+                })?)
             }
             Rule::list | Rule::inner_list => {
                 let items = token.clone().into_inner().map(|item| self.value(&item));
@@ -168,12 +179,4 @@ impl<'a> Reader<'a> {
             _ => Value::Text(self.string(token)?),
         })
     }
-}
-
-/// A path needs no quotes, but people who put them around one with spaces mean the same.
-fn unquoted(text: &str, at: At) -> Result<String, SyntaxError> {
-    if text.len() >= 2 && text.starts_with('"') && text.ends_with('"') {
-        return unescape(Written::quoted(text, at));
-    }
-    Ok(text.to_owned())
 }

@@ -1,6 +1,7 @@
 //! The rules that keep a test from passing without checking anything.
 
-use crate::error::{At, SyntaxError};
+use caretcheck_core::{Diagnostic, Span};
+
 use crate::{Action, Expectation, Item};
 
 /// Names that `assert` already gives a meaning.
@@ -40,7 +41,7 @@ pub(crate) fn check_order(earlier: &[Item], next: &Action) -> Result<(), String>
     }
 }
 
-pub(crate) fn check_ending(items: &[Item], header: At) -> Result<(), SyntaxError> {
+pub(crate) fn check_ending(items: &[Item], header: Span) -> Result<(), Diagnostic> {
     let Some(last) = items.iter().rfind(|item| !matches!(item.action, Action::Save(_))) else {
         return Err(header.error("this test is empty; write a state, a step such as `run NAME`, and the state afterwards"));
     };
@@ -50,8 +51,7 @@ pub(crate) fn check_ending(items: &[Item], header: At) -> Result<(), SyntaxError
         _ if expects => "nothing is expected after this line",
         _ => "this test expects nothing",
     };
-    let at = At { line: last.lines.start, column: last.column };
-    Err(at.error(format!(
+    Err(last.span().error(format!(
         "{fault}; end the test with the state afterwards, or `unchanged`, `signals` or `survives`"
     )))
 }

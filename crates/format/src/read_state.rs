@@ -1,13 +1,12 @@
 //! From written lines to a state: first the text and where its markers are, then the selections.
 
-use caretcheck_core::{Error, Selection, State, chars};
+use caretcheck_core::{Diagnostic, Error, LineColumn, Selection, Span, State, chars};
 
-use crate::error::{At, SyntaxError};
 use crate::notation::{MOTION, Mark, Notation, Style};
 
 /// Reads a state as it stands between quotes, though `"` and line breaks need no escape.
 pub fn parse_state(marked: &str, notation: &Notation) -> Result<State, Error> {
-    let written = Written { text: marked, at: At { line: 1, column: 1 }, form: Form::Quoted };
+    let written = Written { text: marked, start: LineColumn::line_start(1), form: Form::Quoted };
     read_state(&[written], notation).map_err(|error| {
         Error::new(error.message).within(format!("in the state `{}`", chars::visible(marked)))
     })
@@ -17,7 +16,7 @@ pub fn parse_state(marked: &str, notation: &Notation) -> Result<State, Error> {
 pub fn parse_string(quoted: &str) -> Result<String, String> {
     let inside = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let text = inside.ok_or("it is not in double quotes")?;
-    unescape(Written { text, at: At { line: 1, column: 1 }, form: Form::Quoted })
+    unescape(Written { text, start: LineColumn::line_start(1), form: Form::Quoted })
         .map_err(|error| error.message)
 }
 
@@ -25,7 +24,7 @@ pub fn parse_string(quoted: &str) -> Result<String, String> {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Written<'a> {
     text: &'a str,
-    pub at: At,
+    start: LineColumn,
     pub form: Form,
 }
 
@@ -36,20 +35,25 @@ pub(crate) enum Form {
 }
 
 impl<'a> Written<'a> {
-    pub(crate) fn quoted(token: &'a str, at: At) -> Self {
-        Self { text: &token[1..token.len() - 1], at: at.after("\""), form: Form::Quoted }
+    pub(crate) fn quoted(token: &'a str, start: LineColumn) -> Self {
+        Self { text: &token[1..token.len() - 1], start: start.after("\""), form: Form::Quoted }
     }
 
-    pub(crate) fn block(token: &'a str, at: At) -> Result<Self, SyntaxError> {
-        let (text, at) = (token.get(2..).unwrap_or_default(), at.after("> "));
-        if text.trim_end() != text {
-            return Err(at.after(text.trim_end()).error(format!(
+    pub(crate) fn block(token: &'a str, start: LineColumn) -> Result<Self, Diagnostic> {
+        let (text, start) = (token.get(2..).unwrap_or_default(), start.after("> "));
+        let (seen, blanks) = text.split_at(text.trim_end().len());
+        if !blanks.is_empty() {
+            return Err(start.after(seen).span(blanks).error(format!(
                 "this block line ends in white space, which nobody can see; \
                  remove it, or quote the state: {}",
                 chars::quote(text)
             )));
         }
-        Ok(Self { text, at, form: Form::Block })
+        Ok(Self { text, start, form: Form::Block })
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.start.span(self.text)
     }
 }
 
@@ -57,20 +61,30 @@ impl<'a> Written<'a> {
 struct Placed {
     mark: Mark,
     position: usize,
-    at: At,
+    span: Span,
 }
 
 /// The text of a quoted string that is no state.
-pub(crate) fn unescape(written: Written) -> Result<String, SyntaxError> {
+pub(crate) fn unescape(written: Written) -> Result<String, Diagnostic> {
     // With no markers to find, an escaped one must still mean what it means in a state.
     let notation = Notation::default();
     let (mut text, mut rest) = (String::new(), written.text);
     while let Some((plain, escape)) = rest.split_once('\\') {
         text.push_str(plain);
-        let at = || written.at.after(&written.text[..written.text.len() - escape.len() - 1]);
-        rest = read_escape(escape, &notation, &mut text).map_err(|message| at().error(message))?;
+        let at = || written.start.after(&written.text[..written.text.len() - escape.len() - 1]);
+        rest = read_escape(escape, &notation, &mut text)
+            .map_err(|message| escape_span(at(), escape).error(message))?;
     }
     Ok(text + rest)
+}
+
+/// The span of a backslash at `start` and the bad escape that follows it.
+fn escape_span(start: LineColumn, escape: &str) -> Span {
+    let length = match escape.find('}') {
+        Some(close) if escape.starts_with("u{") => close + 1,
+        _ => escape.chars().next().map_or(0, char::len_utf8),
+    };
+    Span { start, end: start.after("\\").after(&escape[..length]) }
 }
 
 /// Reads what follows a backslash into `text`, and gives what is left.
@@ -107,24 +121,24 @@ fn read_escape<'a>(
     Ok(&escape[1..])
 }
 
-fn scan(lines: &[Written], notation: &Notation) -> Result<(String, Vec<Placed>), SyntaxError> {
+fn scan(lines: &[Written], notation: &Notation) -> Result<(String, Vec<Placed>), Diagnostic> {
     let (mut text, mut marks) = (String::new(), Vec::new());
     let (mut position, mut counted_bytes) = (0, 0);
     for (index, line) in lines.iter().enumerate() {
         if index > 0 && line.form == Form::Block {
             text.push('\n');
         }
-        let (mut rest, mut at, mut since_at) = (line.text, line.at, line.text);
+        let (mut rest, mut at, mut since_at) = (line.text, line.start, line.text);
         while let Some(c) = rest.chars().next() {
             let passed = &since_at[..since_at.len() - rest.len()];
             if let Some((mark, marker)) = notation.marker_at(rest) {
                 position += text[counted_bytes..].chars().count();
                 (counted_bytes, at, since_at) = (text.len(), at.after(passed), rest);
-                marks.push(Placed { mark, position, at });
+                marks.push(Placed { mark, position, span: at.span(marker) });
                 rest = &rest[marker.len()..];
             } else if c == '\\' && line.form == Form::Quoted {
                 rest = read_escape(&rest[1..], notation, &mut text)
-                    .map_err(|why| at.after(passed).error(why))?;
+                    .map_err(|why| escape_span(at.after(passed), &rest[1..]).error(why))?;
             } else {
                 text.push(c);
                 rest = &rest[c.len_utf8()..];
@@ -135,39 +149,39 @@ fn scan(lines: &[Written], notation: &Notation) -> Result<(String, Vec<Placed>),
 }
 
 /// The text of a state that has no markers.
-pub(crate) fn read_text(lines: &[Written], notation: &Notation) -> Result<String, SyntaxError> {
+pub(crate) fn read_text(lines: &[Written], notation: &Notation) -> Result<String, Diagnostic> {
     let (text, marks) = scan(lines, notation)?;
     let Some(first) = marks.first() else { return Ok(text) };
     let marker = notation.text_of(first.mark);
-    Err(first.at.error(format!(
+    Err(first.span.error(format!(
         "`text` compares only the text, so its state has no markers; \
          remove this one, or write `\\{marker}` in a quoted state if it is text"
     )))
 }
 
 /// The start and the end of a `motion`. `lines` is not empty.
-pub(crate) fn read_motion(lines: &[Written]) -> Result<(State, State), SyntaxError> {
+pub(crate) fn read_motion(lines: &[Written]) -> Result<(State, State), Diagnostic> {
     let (text, marks) = scan(lines, &MOTION)?;
     let position = |wanted: Mark| {
         let mut places = marks.iter().filter(|placed| placed.mark == wanted);
         match (places.next(), places.next()) {
             (_, Some(second)) => {
-                Err(second.at.error(format!("a motion has one `{}`", MOTION.text_of(wanted))))
+                Err(second.span.error(format!("a motion has one `{}`", MOTION.text_of(wanted))))
             }
             (first, None) => Ok(first.map(|placed| placed.position)),
         }
     };
     let state = |caret: Mark, anchor: Mark| {
         let missing = "a motion needs `<p0>` where the caret starts and `<p1>` where it ends";
-        let caret = position(caret)?.ok_or_else(|| lines[0].at.error(missing))?;
+        let caret = position(caret)?.ok_or_else(|| lines[0].span().error(missing))?;
         State::new(&*text, Selection { caret, anchor: position(anchor)? })
-            .map_err(|error| lines[0].at.error(error.to_string()))
+            .map_err(|error| lines[0].span().error(error.to_string()))
     };
     Ok((state(Mark::Caret, Mark::Anchor)?, state(Mark::EndCaret, Mark::EndAnchor)?))
 }
 
 /// `lines` is not empty.
-pub(crate) fn read_state(lines: &[Written], notation: &Notation) -> Result<State, SyntaxError> {
+pub(crate) fn read_state(lines: &[Written], notation: &Notation) -> Result<State, Diagnostic> {
     let (text, marks) = scan(lines, notation)?;
     let cursors = match notation.style {
         Style::Helix => helix_cursors(&marks)?,
@@ -179,24 +193,31 @@ pub(crate) fn read_state(lines: &[Written], notation: &Notation) -> Result<State
     let Some((primary_index, first)) = primaries.next() else {
         let kind = if cursors.is_empty() { "caret" } else { "primary caret" };
         return Err(lines[0]
-            .at
+            .span()
             .error(format!("this state has no {kind}; put `{caret}` where it is")));
     };
-    if let Some((_, second)) = primaries.next().filter(|_| notation.style != Style::Zed) {
-        return Err(second.at.error(second_caret_message(first, second, lines[0].form, notation)));
+    if let Some((_, second)) = primaries.next()
+        && notation.style != Style::Zed
+    {
+        return Err(second.span.error(second_caret_message(
+            first,
+            second,
+            lines[0].form,
+            notation,
+        )));
     }
     let mut others: Vec<Selection> = cursors.iter().map(|cursor| cursor.selection).collect();
     let mut primary = others.remove(primary_index);
     for anchor in marks.iter().filter(|placed| placed.mark == Mark::Anchor) {
         if primary.anchor.replace(anchor.position).is_some() {
-            return Err(anchor.at.error("the caret already has a selection"));
+            return Err(anchor.span.error("the caret already has a selection"));
         }
     }
     let count = others.len();
     match State::with_selections(text, primary, others) {
         Ok(state) if state.others().len() == count => Ok(state),
-        Ok(_) => Err(lines[0].at.error("selections cannot overlap")),
-        Err(error) => Err(lines[0].at.error(error.to_string())),
+        Ok(_) => Err(lines[0].span().error("selections cannot overlap")),
+        Err(error) => Err(lines[0].span().error(error.to_string())),
     }
 }
 
@@ -214,23 +235,23 @@ fn second_caret_message(
         "for a literal `{caret}`, {}write `\\{caret}`, or choose other `markers`; a further caret is `{extra}`",
         if form == Form::Block { "quote the state and " } else { "" }
     );
-    if first.at.line == second.at.line {
+    if first.span.start.line == second.span.start.line {
         return format!("this is a second caret, and a state has one; {literal}");
     }
     format!(
         "this is a second caret, after the one on line {}. If these are two states in a row, \
          put a step such as `run NAME` between them; {literal}",
-        first.at.line
+        first.span.start.line
     )
 }
 
 struct Cursor {
     selection: Selection,
     primary: bool,
-    at: At,
+    span: Span,
 }
 
-fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor>, SyntaxError> {
+fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor>, Diagnostic> {
     let [open, close, caret] =
         [Mark::Open, Mark::Close, Mark::Caret].map(|mark| notation.text_of(mark));
     let shape = || {
@@ -243,7 +264,7 @@ fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor
     let cursor = |head: &Placed, anchor| Cursor {
         selection: Selection { caret: head.position, anchor },
         primary: head.mark == Mark::Caret,
-        at: head.at,
+        span: head.span,
     };
     let (mut cursors, mut rest) = (Vec::new(), marks);
     while let Some((first, later)) = rest.split_first() {
@@ -252,7 +273,7 @@ fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor
             (Mark::Open, [head, end, later @ ..]) if is_caret(head) && end.mark == Mark::Close => {
                 if head.position != first.position && head.position != end.position {
                     return Err(head
-                        .at
+                        .span
                         .error(format!("the caret must be at one end: {}", shape())));
                 }
                 cursors.push(cursor(head, Some(first.position + end.position - head.position)));
@@ -260,17 +281,17 @@ fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor
             }
             (Mark::Open, _) if later.iter().any(|placed| placed.mark == Mark::Close) => {
                 return Err(first
-                    .at
+                    .span
                     .error(format!("this selection needs exactly one caret: {}", shape())));
             }
             (Mark::Open, _) => {
                 return Err(first
-                    .at
+                    .span
                     .error(format!("this selection is never closed with `{close}`: {}", shape())));
             }
             (Mark::Close, _) => {
                 return Err(first
-                    .at
+                    .span
                     .error(format!("this `{close}` closes no selection: {}", shape())));
             }
             _ => {
@@ -283,7 +304,7 @@ fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor
 }
 
 /// `#[|]#` is a lone caret, and `#[||]#` an active, empty selection.
-fn helix_cursors(marks: &[Placed]) -> Result<Vec<Cursor>, SyntaxError> {
+fn helix_cursors(marks: &[Placed]) -> Result<Vec<Cursor>, Diagnostic> {
     let cursor = |pair: &[Placed]| {
         let (start, end) = (pair[0], *pair.get(1)?);
         let (
@@ -299,9 +320,9 @@ fn helix_cursors(marks: &[Placed]) -> Result<Vec<Cursor>, SyntaxError> {
             (false, true, _) | (true, true, true) => Selection::new(start.position, end.position),
             _ => return None,
         };
-        (primary == closes).then_some(Cursor { selection, primary, at: start.at })
+        (primary == closes).then_some(Cursor { selection, primary, span: start.span })
     };
     let shape =
         "a Helix selection is `#[ab|]#` or `#[|ab]#`, and a further one `#(ab|)#` or `#(|ab)#`";
-    marks.chunks(2).map(|pair| cursor(pair).ok_or_else(|| pair[0].at.error(shape))).collect()
+    marks.chunks(2).map(|pair| cursor(pair).ok_or_else(|| pair[0].span.error(shape))).collect()
 }

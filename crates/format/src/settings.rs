@@ -1,4 +1,4 @@
-use caretcheck_core::{Value, did_you_mean};
+use caretcheck_core::{LineColumn, Value, did_you_mean};
 
 use crate::Notation;
 use crate::line::Setting;
@@ -9,6 +9,8 @@ pub struct Settings {
     pub target: Option<String>,
     pub loads: Vec<String>,
     pub preludes: Vec<String>,
+    /// Where each line of the preludes starts, if they were read from a file.
+    pub prelude_starts: Vec<LineColumn>,
     pub setups: Vec<String>,
     pub notation: Option<Notation>,
     pub skip: Option<String>,
@@ -48,6 +50,7 @@ impl Settings {
             target: self.target.as_ref().or(file.target.as_ref()).cloned(),
             loads: [&file.loads[..], &self.loads].concat(),
             preludes: [&file.preludes[..], &self.preludes].concat(),
+            prelude_starts: [&file.prelude_starts[..], &self.prelude_starts].concat(),
             setups: [&file.setups[..], &self.setups].concat(),
             notation: self.notation.as_ref().or(file.notation.as_ref()).cloned(),
             skip: self.skip.as_ref().or(file.skip.as_ref()).cloned(),

@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use caretcheck_core::{State, Step};
+use caretcheck_core::{LineColumn, Span, State, Step};
 
 use crate::Settings;
 
@@ -30,8 +30,16 @@ pub struct Item {
     pub action: Action,
     /// Where it is written, counted from 1.
     pub lines: Range<usize>,
-    /// Where it starts on its first line, in chars from 1.
-    pub column: usize,
+    /// What it takes of its first line, in chars from 1.
+    pub columns: Range<usize>,
+}
+
+impl Item {
+    /// Of its first line.
+    pub fn span(&self) -> Span {
+        let at = |column| LineColumn { line: self.lines.start, column };
+        Span { start: at(self.columns.start), end: at(self.columns.end) }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -64,7 +72,7 @@ pub enum Expectation {
 impl Test {
     /// A test to print.
     pub fn new(name: String, settings: Settings, actions: Vec<Action>) -> Self {
-        let items = actions.into_iter().map(|action| Item { action, lines: 0..0, column: 0 });
+        let items = actions.into_iter().map(|action| Item { action, lines: 0..0, columns: 0..0 });
         Self { name, line: 0, settings: Arc::new(settings), items: items.collect() }
     }
 

@@ -1,10 +1,8 @@
 //! Cuts one line into tokens with the pest grammar, and explains the lines that it refuses.
 
-use caretcheck_core::did_you_mean;
+use caretcheck_core::{Diagnostic, LineColumn, did_you_mean};
 use pest::Parser;
 use pest::iterators::Pair;
-
-use crate::error::{At, SyntaxError};
 
 mod grammar {
     #![allow(unreachable_pub, reason = "pest derives a public `Rule`")]
@@ -48,12 +46,12 @@ const KEYWORDS: [(&str, &str); 26] = [
     ("note", "note reason \"why\""),
 ];
 
-pub(crate) fn tokenize(text: &str, line: usize) -> Result<Vec<Token<'_>>, SyntaxError> {
-    let at = |byte: usize| At { line, column: 1 }.after(&text[..byte]);
+pub(crate) fn tokenize(text: &str, line: usize) -> Result<Vec<Token<'_>>, Diagnostic> {
+    let span = |byte, part| LineColumn::line_start(line).after(&text[..byte]).span(part);
     if let Some(byte) = text.find('\r') {
         let message = "a carriage return is inside this line; end lines with LF or CRLF, \
                        and write `\\r` for one in a quoted state";
-        return Err(at(byte).error(message));
+        return Err(span(byte, "\r").error(message));
     }
     match grammar::LineParser::parse(Rule::line, text) {
         Ok(tokens) => Ok(tokens.filter(|token| token.as_rule() != Rule::EOI).collect()),
@@ -61,7 +59,8 @@ pub(crate) fn tokenize(text: &str, line: usize) -> Result<Vec<Token<'_>>, Syntax
             let (pest::error::InputLocation::Pos(byte)
             | pest::error::InputLocation::Span((byte, _))) = error.location;
             let (byte, message) = explain(text, byte);
-            Err(at(byte).error(message))
+            let word = text[byte..].split(char::is_whitespace).next().unwrap_or_default();
+            Err(span(byte, word).error(message))
         }
     }
 }
@@ -81,7 +80,8 @@ fn explain(text: &str, stuck: usize) -> (usize, String) {
     if rest.starts_with(['“', '”', '„', '‘', '’']) {
         return (stuck, "these are curly quotes; write straight ones: \"…\"".into());
     }
-    if let Some(open) = unclosed_quote(text).filter(|_| keyword.is_some() || first.starts_with('"'))
+    if let Some(open) = unclosed_quote(text)
+        && (keyword.is_some() || first.starts_with('"'))
     {
         let curly =
             if text.contains(['“', '”']) { " (curly quotes do not close it)" } else { "" };

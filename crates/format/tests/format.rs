@@ -1,4 +1,4 @@
-use caretcheck_core::{Selection, State, Step, Value};
+use caretcheck_core::{Error, LineColumn, Selection, State, Step, Value};
 use caretcheck_format::*;
 use pretty_assertions::assert_eq;
 use proptest::prelude::*;
@@ -80,10 +80,10 @@ proptest! {
         let source = format!("test t\n\"|\"\nrun x\n{lines}");
         match format(&source) {
             Ok(once) => prop_assert_eq!(format(&once).unwrap(), once),
-            Err(errors) => for error in errors {
-                let line = source.lines().nth(error.line - 1).unwrap();
-                prop_assert!(error.render("f", line).contains('^'));
-            },
+            Err(errors) => {
+                let shown = Error::in_file("f".as_ref(), &source, &errors).to_string();
+                prop_assert_eq!(shown.lines().filter(|line| line.ends_with('^')).count(), errors.len());
+            }
         }
     }
 }
@@ -131,37 +131,37 @@ fn the_notations_agree() {
 
 #[test]
 fn each_mistake_is_named_where_it_is() {
-    for (body, line, column, words) in [
-        ("“|a”", 2, 1, "curly quotes"),
-        ("\"|a\"\nrun f “x”", 3, 7, "curly quotes"),
-        ("\"ab\"", 2, 2, "no caret"),
-        ("\"|a|\"", 2, 4, "write `\\|`"),
-        ("\"|a\"\n\"a|\"", 3, 3, "two states in a row"),
-        ("\"|a\"\n\n\"a|\"", 4, 1, "two states in a row"),
-        ("\"|a\"\n rnu f", 3, 2, "did you mean `run`"),
-        ("\"|a\"\nrun f", 3, 1, "expects nothing"),
-        ("\"|a\"\nrun f\nunchanged\nrun f", 5, 1, "nothing is expected after"),
-        ("\"|a\"\nunchanged", 3, 1, "nothing has run"),
-        ("> é|  ", 2, 5, "white space"),
-        (">|a", 2, 2, "space after"),
-        ("\"«a|\"", 2, 2, "never closed"),
-        ("\"«a|b»\"", 2, 4, "at one end"),
-        ("\"|a", 2, 1, "never closed"),
-        ("\"|\\q\"", 2, 3, "no escape"),
-        ("\"|\\u{d800}\"", 2, 3, "hexadecimal"),
-        ("\"|\"\nrun f x", 3, 7, "an argument is"),
-        ("\"|\"\nrun f 99999999999999999999", 3, 7, "64 bits"),
-        ("\"|\"\nrun f\ntext \"a|\"", 4, 8, "no markers"),
-        ("\"|\"\nskip \"late\"", 3, 1, "above its first state"),
-        ("motion \"<p0>a\"\nrun f", 2, 9, "`<p1>`"),
-        ("motion \"<p0><p1>\"", 1, 1, "no step"),
-        ("notation helx", 2, 1, "did you mean `helix`"),
-        ("markers caret=\"«\"", 2, 1, "told apart"),
-        ("\"|\"\nsave after", 3, 1, "could not use"),
-        ("run f", 2, 1, "starts with a state"),
+    for (body, line, column, marked, words) in [
+        ("“|a”", 2, 1, "“|a”", "curly quotes"),
+        ("\"|a\"\nrun f “x”", 3, 7, "“x”", "curly quotes"),
+        ("\"ab\"", 2, 2, "ab", "no caret"),
+        ("\"|a|\"", 2, 4, "|", "write `\\|`"),
+        ("\"|a\"\n\"a|\"", 3, 3, "|", "two states in a row"),
+        ("\"|a\"\n\n\"a|\"", 4, 1, "\"a|\"", "two states in a row"),
+        ("\"|a\"\n rnu f", 3, 2, "rnu", "did you mean `run`"),
+        ("\"|a\"\nrun f", 3, 1, "run f", "expects nothing"),
+        ("\"|a\"\nrun f\nunchanged\nrun f", 5, 1, "run f", "nothing is expected after"),
+        ("\"|a\"\nunchanged", 3, 1, "unchanged", "nothing has run"),
+        ("> é|  ", 2, 5, "  ", "white space"),
+        (">|a", 2, 2, "|a", "space after"),
+        ("\"«a|\"", 2, 2, "«", "never closed"),
+        ("\"«a|b»\"", 2, 4, "|", "at one end"),
+        ("\"|a", 2, 1, "\"|a", "never closed"),
+        ("\"|\\q\"", 2, 3, "\\q", "no escape"),
+        ("\"|\\u{d800}\"", 2, 3, "\\u{d800}", "hexadecimal"),
+        ("\"|\"\nrun f x", 3, 7, "x", "an argument is"),
+        ("\"|\"\nrun f 99999999999999999999", 3, 7, "99999999999999999999", "64 bits"),
+        ("\"|\"\nrun f\ntext \"a|\"", 4, 8, "|", "no markers"),
+        ("\"|\"\nskip \"late\"", 3, 1, "skip \"late\"", "above its first state"),
+        ("motion \"<p0>a\"\nrun f", 2, 9, "<p0>a", "`<p1>`"),
+        ("motion \"<p0><p1>\"", 1, 1, "test t", "no step"),
+        ("notation helx", 2, 1, "notation helx", "did you mean `helix`"),
+        ("markers caret=\"«\"", 2, 1, "markers caret=\"«\"", "told apart"),
+        ("\"|\"\nsave after", 3, 1, "save after", "could not use"),
+        ("run f", 2, 1, "run f", "starts with a state"),
     ] {
         let errors = parse(&format!("test t\n{body}\n")).unwrap_err();
-        assert_eq!((errors[0].line, errors[0].column), (line, column), "{body}: {errors:?}");
+        assert_eq!(errors[0].span, LineColumn { line, column }.span(marked), "{body}: {errors:?}");
         assert!(errors[0].message.contains(words), "{body}: {errors:?}");
     }
 }
@@ -171,7 +171,7 @@ fn every_test_and_row_reports_its_error() {
     let errors =
         parse("test a\n\"x\"\ntest b\nrnu\ncases f\n\"|\" -> nope\n\"|\" -> ?\n\"\" -> ?\n")
             .unwrap_err();
-    assert_eq!(errors.iter().map(|error| error.line).collect::<Vec<_>>(), [2, 4, 6, 8]);
+    assert_eq!(errors.iter().map(|error| error.span.start.line).collect::<Vec<_>>(), [2, 4, 6, 8]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub fn blessings(results: &[TestResult]) -> impl Iterator<Item = Option<Blessing
     results.iter().map(move |TestResult { file, test, verdict }| {
         let Verdict::Failed(failures) = verdict else { return None };
         let settings = test.settings.under(&file.suite.settings);
-        if let Some(why) = protection(&settings) {
+        if let Some(why) = why_protected(&settings) {
             return Some(Err(why.into()));
         }
         let notation = settings.notation.unwrap_or_default();
@@ -29,7 +29,7 @@ pub fn blessings(results: &[TestResult]) -> impl Iterator<Item = Option<Blessing
     })
 }
 
-fn protection(settings: &Settings) -> Option<&'static str> {
+fn why_protected(settings: &Settings) -> Option<&'static str> {
     if settings.xfail.is_some() {
         return Some("it is marked `xfail`");
     }

@@ -8,7 +8,7 @@ use caretcheck_core::Error;
 use caretcheck_editors::{DRIVERS, Driver, driver_named};
 use serde::Deserialize;
 
-use crate::files;
+use crate::toml_file;
 
 pub(crate) const CONFIG_FILE: &str = "caretcheck.toml";
 
@@ -141,14 +141,12 @@ pub(crate) fn find(folder: &Path) -> Option<PathBuf> {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Config, Error> {
-    let (text, _) = files::read_text(path)?;
-    let config: Config = toml::from_str(&text)
-        .map_err(|error| Error::new(error.to_string().trim_end()).within(path.display()))?;
+    let config: Config = toml_file::read(path)?;
     let reads_as_other =
         |name: &&String| name.contains(':') || name.to_lowercase().ends_with(".rhai");
     if let Some(name) = config.targets.keys().find(reads_as_other) {
         let why = format!("`{name}` cannot name a target, since it reads as a file or a program");
-        return Err(Error::new(why).within(path.display()));
+        return Err(toml_file::at_key(path, &["targets", name], Error::new(why)));
     }
     Ok(config)
 }

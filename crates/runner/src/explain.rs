@@ -38,13 +38,13 @@ pub fn explain(test: &Test, file: &Settings, failure: &Failure) -> String {
     format!(
         "  {}\n{}{details}{}",
         paint(STRONG, summary),
-        story(test, failure.item, notation),
+        starts_and_steps(test, failure.item, notation),
         reason.unwrap_or_default()
     )
 }
 
 /// The starts and steps up to the item at fault.
-fn story(test: &Test, until: usize, notation: &Notation) -> String {
+fn starts_and_steps(test: &Test, until: usize, notation: &Notation) -> String {
     let line = |action: &Action| match action {
         Action::Start(state) => {
             let side: String =

@@ -9,12 +9,12 @@ use caretcheck_core::{Encoding, Error, read_file};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
-fn failed(action: &str, path: &Path, error: &io::Error) -> Error {
+fn io_error(action: &str, path: &Path, error: &io::Error) -> Error {
     Error::new(format!("cannot {action} {}: {error}", path.display()))
 }
 
 pub fn read_text(path: &Path) -> Result<(String, Encoding), Error> {
-    let bytes = read_file(path).map_err(|error| failed("read", path, &error))?;
+    let bytes = read_file(path).map_err(|error| io_error("read", path, &error))?;
     Encoding::decode(bytes).map_err(|error| error.within(path.display()))
 }
 
@@ -33,16 +33,16 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
         }
         staged.persist(real).map(drop).map_err(|error| error.error)
     };
-    attempt().map_err(|error| failed("write", path, &error))
+    attempt().map_err(|error| io_error("write", path, &error))
 }
 
 /// Like [`write`], but leaves an existing file alone. False when there was one.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool, Error> {
-    let staged = stage(path, bytes).map_err(|error| failed("write", path, &error))?;
+    let staged = stage(path, bytes).map_err(|error| io_error("write", path, &error))?;
     match staged.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(error) if error.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(failed("write", path, &error.error)),
+        Err(error) => Err(io_error("write", path, &error.error)),
     }
 }
 
@@ -91,8 +91,10 @@ pub fn absolute(path: &Path) -> PathBuf {
 /// How a file in `folder` should name `path`. Both are absolute.
 pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     // Paths that share only the root will not be moved together.
-    let is_near = folder.components().nth(1) == path.components().nth(1);
-    match pathdiff::diff_paths(path, folder).filter(|_| is_near) {
+    if folder.components().nth(1) != path.components().nth(1) {
+        return path.to_owned();
+    }
+    match pathdiff::diff_paths(path, folder) {
         Some(relative) if relative.as_os_str().is_empty() => ".".into(),
         Some(relative) => relative,
         None => path.to_owned(),
@@ -104,7 +106,7 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut found = Vec::new();
     for path in paths {
-        if !fs::metadata(path).map_err(|error| failed("read", path, &error))?.is_dir() {
+        if !fs::metadata(path).map_err(|error| io_error("read", path, &error))?.is_dir() {
             found.push(path.clone());
             continue;
         }

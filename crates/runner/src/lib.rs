@@ -15,6 +15,7 @@ mod sources;
 mod spec;
 pub mod style;
 mod test_file;
+pub mod toml_file;
 mod verdict;
 
 pub use bless::{Blessing, blessings};

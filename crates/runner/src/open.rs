@@ -11,6 +11,7 @@ use caretcheck_script::{LibraryFile, LibrarySpec, RhaiTarget};
 
 use crate::files::has_extension;
 use crate::spec::{Configured, Kind, TargetSpec};
+use crate::toml_file;
 
 impl TargetSpec {
     pub fn open(&self) -> Result<Box<dyn Target>, Error> {
@@ -99,15 +100,15 @@ impl Target for Prepared {
         let mut commands = self.target.commands(globs)?;
         let Some(configured) = &self.configured else { return Ok(commands) };
         for (glob, docs) in &configured.entry.docs {
-            let place = format!("{}: the docs for `{glob}`", configured.file.display());
+            let keys = ["targets", &configured.name, "docs", glob];
+            let at_key = |error| toml_file::at_key(&configured.file, &keys, error);
             // Asking the target makes a misspelt name an error, and not a contract that is never checked.
-            let documented =
-                self.target.commands(&Globs::only(glob)).map_err(|error| error.within(&place))?;
+            let documented = self.target.commands(&Globs::only(glob)).map_err(at_key)?;
             for command in commands
                 .iter_mut()
                 .filter(|command| documented.iter().any(|d| d.name == command.name))
             {
-                command.document(&docs.docstring()).map_err(|error| error.within(&place))?;
+                command.document(&docs.docstring()).map_err(at_key)?;
             }
         }
         Ok(commands)

@@ -105,7 +105,8 @@ fn run_with<'a, Kept: Default + Clone + Send>(
         .flat_map(|(group, (_, tests))| tests.chunks(BATCH).map(move |batch| (group, batch)))
         .collect();
     let work = |open: &mut Option<(usize, Session)>, (group, batch): (usize, &[usize])| {
-        let in_file = |error: Error| error.within(results[batch[0]].file.path.display());
+        let TestResult { file, test, .. } = results[batch[0]];
+        let in_file = |error| file.target_error(test, &groups[group].0, error);
         let session = match open {
             Some((current, session)) if *current == group => session,
             _ => &mut open.insert((group, open_session(&groups[group].0).map_err(in_file)?)).1,

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use caretcheck_core::{Case, Command, Error, Globs, Rejection, Step, Target, Trace, run_all};
-use caretcheck_format::{Action, Expectation, Item, Settings, SyntaxError, Test};
+use caretcheck_core::{
+    Case, Command, Diagnostic, Error, Globs, Rejection, Step, Target, Trace, run_all,
+};
+use caretcheck_format::{Action, Expectation, Item, Settings, Test};
 use caretcheck_script::{Condition, Conditions, LibrarySpec, Scene};
 
-use crate::verdict::{Failure, Mismatch, Verdict, failures, invalid};
+use crate::verdict::{Failure, Mismatch, Verdict, failures};
 
 pub struct Session {
     target: Box<dyn Target>,
@@ -77,7 +79,7 @@ impl Session {
         Ok(tests
             .iter()
             .zip(results)
-            .map(|((test, file), own)| self.judge(test, file, own))
+            .map(|((test, file), own)| self.verdict(test, file, own))
             .collect())
     }
 
@@ -93,7 +95,7 @@ impl Session {
                 let runs = cases_of(test, file).into_iter().zip(traces).collect();
                 let name = test.settings.note("command").or_else(|| last_command(test));
                 let command = name.and_then(|name| self.command(name));
-                (self.judge(test, file, own), Observed { runs, command })
+                (self.verdict(test, file, own), Observed { runs, command })
             };
         Ok(tests.iter().zip(results).map(observe).collect())
     }
@@ -114,7 +116,7 @@ impl Session {
         Ok(counts.into_iter().map(|count| traces.by_ref().take(count).collect()).collect())
     }
 
-    fn judge(
+    fn verdict(
         &mut self,
         test: &Test,
         file: &Settings,
@@ -122,7 +124,7 @@ impl Session {
     ) -> Verdict {
         match skip_reason(test, file) {
             Some(why) => Verdict::Skipped(why.clone()),
-            None => self.verdict(test, file, results).unwrap_or_else(Verdict::Invalid),
+            None => self.compare(test, file, results).unwrap_or_else(Verdict::Invalid),
         }
     }
 
@@ -134,12 +136,12 @@ impl Session {
         self.commands.entry(name.to_owned()).or_insert_with(look_up).clone()
     }
 
-    fn verdict(
+    fn compare(
         &mut self,
         test: &Test,
         file: &Settings,
         results: Vec<Result<Trace, Rejection>>,
-    ) -> Result<Verdict, SyntaxError> {
+    ) -> Result<Verdict, Diagnostic> {
         for item in &test.items {
             if let Action::Expect(Expectation::State(state) | Expectation::Not(state)) =
                 &item.action
@@ -147,13 +149,14 @@ impl Session {
                 self.target
                     .abilities()
                     .check_keys(&state.side)
-                    .map_err(|why| invalid(item, why))?;
+                    .map_err(|why| item.span().error(why))?;
             }
         }
-        let located = results
-            .into_iter()
-            .enumerate()
-            .map(|(run, result)| result.map_err(|rejection| locate(test, run, rejection)));
+        let located = results.into_iter().enumerate().map(|(run, result)| {
+            result.map_err(|rejection| {
+                rejected_item(test, run, &rejection).span().error(rejection.reason)
+            })
+        });
         let traces: Vec<Trace> = located.collect::<Result<_, _>>()?;
         let found =
             failures(test, &traces, &mut |code, scene, step| self.assert(code, scene, step))?;
@@ -200,21 +203,12 @@ fn skip_reason<'a>(test: &'a Test, file: &'a Settings) -> Option<&'a String> {
     test.settings.skip.as_ref().or(file.skip.as_ref())
 }
 
-/// Points a rejection of the test's `run`th case at the line that caused it.
-fn locate(test: &Test, run: usize, rejection: Rejection) -> SyntaxError {
-    let is = |wanted: fn(&Action) -> bool| move |item: &&Item| wanted(&item.action);
-    let start = test
-        .items
-        .iter()
-        .enumerate()
-        .filter(|(_, item)| matches!(item.action, Action::Start(_)))
-        .nth(run);
-    let items = &test.items[start.map_or(0, |(index, _)| index)..];
-    let mut steps = items.iter().filter(is(|action| {
-        matches!(action, Action::Step(_) | Action::Expect(Expectation::Check(_)))
-    }));
-    invalid(
-        rejection.step.and_then(|index| steps.nth(index)).unwrap_or(&items[0]),
-        rejection.reason,
-    )
+/// The start or the step that the target rejected in the test's `run`th case.
+fn rejected_item<'a>(test: &'a Test, run: usize, rejection: &Rejection) -> &'a Item {
+    let is_start = |index: &usize| matches!(test.items[*index].action, Action::Start(_));
+    let items = &test.items[(0..test.items.len()).filter(is_start).nth(run).unwrap_or(0)..];
+    let mut steps = items.iter().filter(|item| {
+        matches!(item.action, Action::Step(_) | Action::Expect(Expectation::Check(_)))
+    });
+    rejection.step.and_then(|index| steps.nth(index)).unwrap_or(&items[0])
 }

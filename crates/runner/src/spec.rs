@@ -10,6 +10,7 @@ use caretcheck_format::Settings;
 
 use crate::config::{self, CONFIG_FILE, Entry, EntryKind, editor_names};
 use crate::files::{absolute, folder_of, relative};
+use crate::toml_file;
 
 /// A target, with what it loads and sets up. Paths are absolute.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,7 +67,7 @@ impl TargetSpec {
             let only = config.targets.keys().next().filter(|_| config.targets.len() == 1);
             let default = config.default.as_ref().or(only).map_or("std", String::as_str);
             return Self::parse(Some(default), &folder_of(&file))
-                .map_err(|error| error.within(file.display()));
+                .map_err(|error| toml_file::at_key(&file, &["default"], error));
         };
         let (word, rest) = written.split_once(':').unwrap_or((written, ""));
         let driver = driver_named(word);
@@ -117,7 +118,7 @@ impl TargetSpec {
         };
         let kind = kind_of(&entry, &folder_of(&file));
         let kind =
-            kind.map_err(|error| error.within(format!("{}: target `{name}`", file.display())))?;
+            kind.map_err(|error| toml_file::at_key(&file, &["targets", name, "program"], error))?;
         Ok(Self {
             configured: Some(Arc::new(Configured { name: name.to_owned(), file, entry })),
             ..Self::of(kind)

@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use caretcheck_core::{Encoding, Error};
-use caretcheck_format::{Suite, SyntaxError};
+use caretcheck_core::{Diagnostic, Encoding, Error, LineColumn, Span};
+use caretcheck_format::{Suite, Test};
+use caretcheck_script::PRELUDE;
 
-use crate::files;
+use crate::{TargetSpec, files};
 
 /// A `.caret` file that parses.
 #[derive(Debug)]
@@ -14,9 +15,6 @@ pub struct TestFile {
     encoding: Encoding,
 }
 
-/// More would scroll the first, which is often the cause of the rest, off the screen.
-const ERRORS_SHOWN: usize = 100;
-
 impl TestFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let (source, encoding) = files::read_text(path)?;
@@ -25,8 +23,8 @@ impl TestFile {
 
     /// A file whose text is at hand. `path` names it in messages, and anchors its relative paths.
     pub fn parse(path: &Path, source: String) -> Result<Self, Error> {
-        let suite =
-            caretcheck_format::parse(&source).map_err(|errors| render(path, &source, &errors))?;
+        let suite = caretcheck_format::parse(&source)
+            .map_err(|errors| Error::in_file(path, &source, &errors))?;
         Ok(Self { path: path.to_owned(), source, suite, encoding: Encoding::Utf8 })
     }
 
@@ -36,15 +34,33 @@ impl TestFile {
         for path in files::find_tests(paths)? {
             match Self::read(&path) {
                 Ok(file) => read.push(file),
-                Err(error) => errors.push(error.to_string()),
+                Err(error) => errors.push(error),
             }
         }
-        if errors.is_empty() { Ok(read) } else { Err(Error::new(errors.join("\n"))) }
+        if errors.is_empty() { Ok(read) } else { Err(Error::join(errors)) }
     }
 
     /// Mistakes in this file, each with its place and its line.
-    pub fn error(&self, errors: &[SyntaxError]) -> Error {
-        render(&self.path, &self.source, errors)
+    pub fn error(&self, errors: &[Diagnostic]) -> Error {
+        Error::in_file(&self.path, &self.source, errors)
+    }
+
+    /// Places an error of `spec`, the target of `test`, at the `prelude` line at fault if this file has it.
+    pub(crate) fn target_error(&self, test: &Test, spec: &TargetSpec, error: Error) -> Error {
+        if let [(file, Diagnostic { span, message })] = error.diagnostics()
+            && file == Path::new(PRELUDE)
+        {
+            // The configured preludes come first, so lines are matched from the end.
+            let lines: usize =
+                spec.all_preludes().iter().map(|code| code.split('\n').count()).sum();
+            let starts = test.settings.under(&self.suite.settings).prelude_starts;
+            if let Some(line) = starts.iter().nth_back(lines.saturating_sub(span.start.line)) {
+                let [start, end] = [span.start, span.end]
+                    .map(|place| LineColumn { column: line.column + place.column - 1, ..*line });
+                return self.error(&[Span { start, end }.error(message)]);
+            }
+        }
+        error.within(self.path.display())
     }
 
     /// Replaces the file's text in its own encoding, unless the new text would not parse or the
@@ -56,7 +72,7 @@ impl TestFile {
         if let Err(errors) = caretcheck_format::parse(source) {
             return Err(left_alone(format!(
                 "the change would break it:\n{}",
-                render(&self.path, source, &errors)
+                Error::in_file(&self.path, source, &errors)
             )));
         }
         let _lock = files::lock_folder_of(&self.path);
@@ -65,18 +81,4 @@ impl TestFile {
         }
         files::write(&self.path, &self.encoding.encode(source))
     }
-}
-
-fn render(path: &Path, source: &str, errors: &[SyntaxError]) -> Error {
-    let name = path.display().to_string();
-    let last = errors.iter().take(ERRORS_SHOWN).map(|error| error.line).max().unwrap_or(0);
-    let lines: Vec<&str> = source.lines().take(last).collect();
-    let line =
-        |error: &SyntaxError| lines.get(error.line.wrapping_sub(1)).copied().unwrap_or_default();
-    let mut shown: Vec<String> =
-        errors.iter().take(ERRORS_SHOWN).map(|error| error.render(&name, line(error))).collect();
-    if errors.len() > ERRORS_SHOWN {
-        shown.push(format!("{name}: and {} more errors", errors.len() - ERRORS_SHOWN));
-    }
-    Error::new(shown.join("\n"))
 }

@@ -1,7 +1,7 @@
-//! Holds what a target did against what a test expects.
+//! Compares what a target did with what a test expects.
 
-use caretcheck_core::{Error, Outcome, State, Step, Trace};
-use caretcheck_format::{Action, Expectation, Item, SyntaxError, Test};
+use caretcheck_core::{Diagnostic, Error, Outcome, State, Step, Trace};
+use caretcheck_format::{Action, Expectation, Item, Test};
 use caretcheck_script::{Saved, Scene};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -13,7 +13,7 @@ pub enum Verdict {
     /// Failed, as `xfail` said it would.
     Xfailed(String),
     /// The test cannot be run as written.
-    Invalid(SyntaxError),
+    Invalid(Diagnostic),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -44,10 +44,6 @@ pub enum Mismatch {
 pub(crate) type Assert<'a> =
     dyn FnMut(&str, Scene, Option<&Step>) -> Result<Result<bool, String>, Error> + 'a;
 
-pub(crate) fn invalid(item: &Item, message: impl Into<String>) -> SyntaxError {
-    SyntaxError { line: item.lines.start, column: item.column, message: message.into() }
-}
-
 /// Where a test has got to in one of its runs.
 struct Progress<'a> {
     start: &'a State,
@@ -65,14 +61,15 @@ pub(crate) fn failures(
     test: &Test,
     traces: &[Trace],
     assert: &mut Assert,
-) -> Result<Vec<Failure>, SyntaxError> {
+) -> Result<Vec<Failure>, Diagnostic> {
     let (mut failures, mut saved, mut traces) = (Vec::new(), Vec::new(), traces.iter());
     let mut progress = None;
     for (index, item) in test.items.iter().enumerate() {
         if let Action::Start(_) = item.action {
             progress = traces.next().map(Progress::new);
         }
-        let run = progress.as_mut().ok_or_else(|| invalid(item, "a test starts with a state"))?;
+        let run =
+            progress.as_mut().ok_or_else(|| item.span().error("a test starts with a state"))?;
         let mismatch = match &item.action {
             Action::Start(_) => None,
             Action::Save(name) => {
@@ -86,7 +83,7 @@ pub(crate) fn failures(
             Action::Step(step) => run.step(step, &test.items[index + 1..]),
             Action::Expect(expectation) => run
                 .expect(expectation, &saved, assert)
-                .map_err(|error| invalid(item, error.to_string()))?,
+                .map_err(|error| item.span().error(error.to_string()))?,
         };
         if let Some(mismatch) = mismatch {
             let ended =
@@ -140,9 +137,8 @@ impl<'a> Progress<'a> {
             Ok(outcome) => (self.after, self.signal) = outcome,
             Err(mismatch) => return Some(mismatch),
         }
-        self.signal
-            .filter(|_| !allows_signal(later))
-            .map(|message| Mismatch::UnexpectedSignal(message.into()))
+        let message = self.signal?;
+        if allows_signal(later) { None } else { Some(Mismatch::UnexpectedSignal(message.into())) }
     }
 
     fn expect(

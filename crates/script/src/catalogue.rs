@@ -18,13 +18,18 @@ pub(crate) fn commands(library: &Library) -> Result<BTreeMap<String, Vec<Command
     for function in
         functions.iter().filter(|f| f.access == FnAccess::Public && !f.name.contains('$'))
     {
-        let command = Command::new(function.name, &function.params, &docstring(&function.comments))
-            .map_err(|error| {
-                let start = bodies(library).into_iter().find(|(name, _)| *name == function.name);
-                error.within(
-                    library.sources.place(start.map_or(Position::NONE, |(_, body)| *body.start())),
-                )
-            })?;
+        let read = |docstring: &str| Command::new(function.name, &function.params, docstring);
+        let docstring = docstring(&function.comments);
+        let command = read(&docstring).map_err(|error| {
+            // Each tag is one line, so the one at fault also fails alone.
+            let alone = docstring.lines().find_map(|line| Some((line, read(line).err()?)));
+            let (line, error) = alone.unwrap_or(("", error));
+            let own = library.ast.iter_fn_def().find(|other| {
+                other.name == function.name && other.params.len() == function.params.len()
+            });
+            let body = own.map_or(Position::NONE, |own| own.body.start_position());
+            library.sources.at_comment(body, line.trim(), error)
+        })?;
         commands.entry(command.name.clone()).or_default().push(command);
     }
     Ok(commands)
@@ -51,8 +56,10 @@ pub(crate) fn side_state(library: &Library, engine: &Engine) -> Result<Side, Err
         };
         let (key, value) = declared.trim().split_once(' ').unwrap_or_default();
         let value = engine.eval_expression(value).and_then(|value| to_value(&value));
-        let malformed =
-            |_| Error::new(format!("`{line}` should look like `//! @side last_search \"\"`"));
+        let malformed = |_| {
+            let error = Error::new("this line should look like `//! @side last_search \"\"`");
+            library.sources.at_comment(Position::NONE, line.trim(), error)
+        };
         side.set(key, value.map_err(malformed)?);
     }
     Ok(side)

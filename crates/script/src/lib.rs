@@ -21,5 +21,5 @@ pub mod vocabulary;
 
 pub use condition::{Condition, Conditions, Saved, Scene};
 pub use library::LibrarySpec;
-pub use sources::LibraryFile;
+pub use sources::{LibraryFile, PRELUDE};
 pub use target::RhaiTarget;

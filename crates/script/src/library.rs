@@ -9,7 +9,7 @@ use rhai::{
 };
 
 use crate::failure::{Fallible, describe, fault, root_cause};
-use crate::sources::{LibraryFile, Sources};
+use crate::sources::{LibraryFile, PRELUDE, Sources};
 
 /// The files and code that make up a library. Later functions replace earlier ones.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -41,11 +41,10 @@ impl Library {
         let (mut ast, mut included) = (AST::empty(), Vec::new());
         for file in &spec.files {
             let file = file.canonical()?;
-            let root = if let LibraryFile::Path(path) = &file { path.parent() } else { None };
-            ast += loader.include(&file, root, &mut included)?;
+            ast += loader.include(&file, file.path().and_then(Path::parent), &mut included)?;
         }
         for prelude in &spec.preludes {
-            ast += loader.sources.compile(loader.engine, "prelude", prelude)?;
+            ast += loader.sources.compile(loader.engine, PRELUDE, None, prelude)?;
         }
         let Loader { sources, modules, .. } = loader;
         let has_top_level = ast.statements().iter().any(|statement| match statement {
@@ -69,7 +68,7 @@ pub(crate) fn throws_at(ast: &AST, position: Position) -> bool {
 
 fn located(error: rhai::EvalAltResult, sources: &Sources) -> Error {
     let (cause, position) = root_cause(error);
-    Error::new(describe(&cause)).within(sources.place(position))
+    sources.at(position, Error::new(describe(&cause)))
 }
 
 struct Loader<'a> {
@@ -93,23 +92,22 @@ impl Loader<'_> {
             return Ok(AST::empty());
         }
         included.push(file.clone());
-        let own = self.sources.compile(self.engine, &file.name(root), &file.read()?)?;
+        let own =
+            self.sources.compile(self.engine, &file.name(root), file.path(), &file.read()?)?;
         let mut whole = AST::empty();
         for Import { path, named, position } in imports_of(&own) {
-            let place = self.sources.place(position);
-            let path = path
-                .ok_or_else(|| Error::new("an import's path is a plain string").within(&place))?;
-            let imported = file.import(&path, root).map_err(|error| error.within(&place))?;
-            let module = if named {
-                self.module(&imported, root).map_err(|error| error.within(&place))?
-            } else {
+            let path = path.ok_or_else(|| Error::new("an import's path is a plain string"));
+            let module = path.and_then(|path| {
+                let imported = file.import(&path, root)?;
+                if named {
+                    return self.module(&imported, root);
+                }
                 let part = self.include(&imported, root, included)?;
-                refuse_twins(&whole, &part)
-                    .and(refuse_twins(&own, &part))
-                    .map_err(|error| error.within(&place))?;
+                refuse_twins(&whole, &part).and(refuse_twins(&own, &part))?;
                 whole += part;
-                Module::new()
-            };
+                Ok(Module::new())
+            });
+            let module = module.map_err(|error| self.sources.at(position, error))?;
             self.imports.0.insert(position, module.into());
             self.engine.set_module_resolver(self.imports.clone());
         }

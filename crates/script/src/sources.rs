@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use caretcheck_core::{Encoding, Error};
+use caretcheck_core::{Encoding, Error, LineColumn, chars};
 use rhai::{AST, Engine, Position};
 
 use crate::bundled;
@@ -46,6 +46,10 @@ impl LibraryFile {
         }
     }
 
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Self::Path(path) = self { Some(path) } else { None }
+    }
+
     /// How messages name it: without what depends on the machine.
     pub(crate) fn name(&self, root: Option<&Path>) -> String {
         match self {
@@ -81,11 +85,22 @@ fn unreadable(path: &Path, error: &std::io::Error) -> Error {
 /// Rhai keeps a line number in 16 bits.
 const MOST_LINES: usize = 60_000;
 
+/// In place of a file's name. Diagnostics count its lines through all preludes.
+pub const PRELUDE: &str = "prelude";
+
 #[derive(Default, Clone)]
 pub(crate) struct Sources {
     lines: Vec<String>,
-    /// Each file's name, and the number of lines before it.
-    files: Vec<(String, usize)>,
+    files: Vec<SourceFile>,
+}
+
+#[derive(Clone)]
+struct SourceFile {
+    /// For findings, which must read the same on every machine.
+    name: String,
+    /// For diagnostics, which an editor must be able to follow.
+    path: PathBuf,
+    lines_before: usize,
 }
 
 impl Sources {
@@ -94,29 +109,58 @@ impl Sources {
         &mut self,
         engine: &Engine,
         name: &str,
+        path: Option<&Path>,
         text: &str,
     ) -> Result<AST, Error> {
-        let offset = self.lines.len();
-        if offset + text.lines().count() > MOST_LINES {
+        let lines_before = self.lines.len();
+        if lines_before + text.lines().count() > MOST_LINES {
             return Err(Error::new(format!("{name}: a library has at most {MOST_LINES} lines")));
         }
-        self.files.push((name.to_owned(), offset));
+        let path = path.unwrap_or(Path::new(name)).to_owned();
+        self.files.push(SourceFile { name: name.to_owned(), path, lines_before });
         self.lines.extend(text.split('\n').map(str::to_owned));
-        engine.compile("\n".repeat(offset) + text).map_err(|error| {
-            let line = error
-                .1
-                .line()
-                .and_then(|line| self.lines.get(line - 1))
-                .map_or("", |line| line.trim());
-            let column = error.1.position().unwrap_or(1);
-            Error::new(format!("{}:{column}: {}\n  {line}", self.place(error.1), error.0))
-        })
+        let compiled = engine.compile("\n".repeat(lines_before) + text);
+        compiled.map_err(|error| self.at(error.1, Error::new(error.0.to_string())))
+    }
+
+    /// Points `error` at the token at `position`, since Rhai tells only where one starts.
+    pub(crate) fn at(&self, position: Position, error: Error) -> Error {
+        let line = position.line().unwrap_or(self.lines.len());
+        let column = position.position().unwrap_or(1);
+        let text = self.lines.get(line.wrapping_sub(1)).map_or("", String::as_str);
+        let rest: String = text.chars().skip(column - 1).collect();
+        self.at_text(LineColumn { line, column }, first_token(&rest), error)
+    }
+
+    /// Points `error` at the last line above `below` that ends with `text`. Rhai keeps no places of comments.
+    pub(crate) fn at_comment(&self, below: Position, text: &str, error: Error) -> Error {
+        let above = self.lines.iter().enumerate().take(below.line().unwrap_or(usize::MAX));
+        let start = above.rev().find_map(|(index, line)| {
+            let before = line.trim_end().trim_end_matches("*/").trim_end().strip_suffix(text)?;
+            Some(LineColumn::line_start(index + 1).after(before))
+        });
+        match start {
+            Some(start) => self.at_text(start, text, error),
+            None => self.at(below, error),
+        }
+    }
+
+    fn at_text(&self, start: LineColumn, text: &str, error: Error) -> Error {
+        let Some(mut file) = self.file_of(start.line) else { return error };
+        if file.name == PRELUDE {
+            file = self.files.iter().find(|first| first.name == PRELUDE).unwrap_or(file);
+        }
+        let span = LineColumn { line: start.line - file.lines_before, ..start }.span(text);
+        error.at(&file.path, &self.lines[file.lines_before..].join("\n"), span)
+    }
+
+    fn file_of(&self, line: usize) -> Option<&SourceFile> {
+        self.files.iter().rfind(|file| file.lines_before < line)
     }
 
     pub(crate) fn file_and_line(&self, position: Position) -> (&str, usize) {
         let line = position.line().unwrap_or(self.lines.len());
-        let file = self.files.iter().rfind(|(_, offset)| *offset < line);
-        file.map_or(("", line), |(name, offset)| (name, line - offset))
+        self.file_of(line).map_or(("", line), |file| (&file.name, line - file.lines_before))
     }
 
     /// `file:line`.
@@ -131,4 +175,14 @@ impl Sources {
             start.line().zip(end.line()).and_then(|(first, last)| self.lines.get(first - 1..last));
         lines.unwrap_or_default().join("\n")
     }
+}
+
+/// The word, the string or else the one char that `code` starts with.
+fn first_token(code: &str) -> &str {
+    let length = match code.chars().next() {
+        Some('"') => code[1..].find('"').map(|close| close + 2),
+        Some(c) if !chars::is_word(c) => Some(c.len_utf8()),
+        _ => code.find(|c| !chars::is_word(c)),
+    };
+    &code[..length.unwrap_or(code.len())]
 }

@@ -180,9 +180,12 @@ impl RhaiTarget {
         if !self.snippets.contains_key(code) {
             let mut sources = self.library.sources.clone();
             let function = format!("fn {SNIPPET_FUNCTION}() {{ {code}\n}}");
-            let own = sources.compile(&self.sandbox.engine, keyword, &function);
-            let own = own
-                .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned())?;
+            let own = sources.compile(&self.sandbox.engine, keyword, None, &function);
+            // The runner points at the test's own line.
+            let own = own.map_err(|error| match error.diagnostics() {
+                [(_, mistake)] => format!("this `{keyword}` is no Rhai code: {}", mistake.message),
+                _ => error.to_string(),
+            })?;
             if self.snippets.len() == CACHED_SNIPPETS {
                 self.snippets.clear();
             }

@@ -114,9 +114,9 @@ fn refuse_invalid(results: &[TestResult]) -> Result<(), Error> {
         let mut errors: Vec<_> = in_file.iter().filter_map(invalid).collect();
         // Every row of a table blames the same line.
         errors.dedup();
-        messages.extend((!errors.is_empty()).then(|| in_file[0].file.error(&errors).to_string()));
+        messages.extend((!errors.is_empty()).then(|| in_file[0].file.error(&errors)));
     }
-    if messages.is_empty() { Ok(()) } else { Err(Error::new(messages.join("\n"))) }
+    if messages.is_empty() { Ok(()) } else { Err(Error::join(messages)) }
 }
 
 fn by_file<'r, 'a>(results: &'r [TestResult<'a>]) -> impl Iterator<Item = &'r [TestResult<'a>]> {

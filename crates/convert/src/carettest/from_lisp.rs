@@ -1,7 +1,8 @@
 //! From a file of carettest tests to a `.caret` file.
 
+use caretcheck_core::Diagnostic;
 use caretcheck_core::chars;
-use caretcheck_format::{Notation, Settings, SyntaxError, Test, parse, print_settings, print_test};
+use caretcheck_format::{Notation, Settings, Test, parse, print_settings, print_test};
 
 use super::macros::{self, TESMO, TESMUT, TESPROP};
 use crate::importer::{Conversion, Omission};
@@ -22,7 +23,7 @@ const NEEDS_ITS_PLACE: [&str; 5] =
 /// `load FOLDER` has just put that folder first on the load path.
 const FOLDER_VARIABLE: &str = "(defvar caret-source-folder (car load-path))";
 
-pub fn from_lisp(file: &LispFile) -> Result<Conversion, SyntaxError> {
+pub fn from_lisp(file: &LispFile) -> Result<Conversion, Diagnostic> {
     // As Emacs reads it: CRLF is a line end only where every line has one.
     let is_dos = file.source.matches('\n').count() == file.source.matches("\r\n").count();
     let source = if is_dos { file.source.replace("\r\n", "\n") } else { file.source.to_owned() };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use caretcheck_core::{Command, Encoding, Error};
-use caretcheck_runner::files;
+use caretcheck_runner::{files, toml_file};
 use serde::{Deserialize, Serialize};
 
 use super::Contract;
@@ -50,14 +50,10 @@ impl ContractFile {
     /// A file that does not exist has no entries.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let (text, _) = text_of(path)?;
-        let document: Document = toml::from_str(&text).map_err(|error| {
-            let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
-            Error::new(format!("{}:{line}: {}", path.display(), error.message()))
-        })?;
+        let document: Document = toml_file::parse(path, &text)?;
         if document.version != VERSION {
-            let (path, version) = (path.display(), document.version);
-            return Err(Error::new(format!("{path}: version {version} needs a newer caretcheck")));
+            let why = format!("version {} needs a newer caretcheck", document.version);
+            return Err(toml_file::at_key(path, &["version"], Error::new(why)));
         }
         Ok(Self { path: path.to_owned(), entries: document.command })
     }

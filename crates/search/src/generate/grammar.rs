@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use caretcheck_core::{Error, did_you_mean};
+use caretcheck_core::{Diagnostic, Span, did_you_mean};
 use pest::Parser;
+use pest::error::InputLocation;
 use pest::iterators::Pair;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -46,11 +47,13 @@ enum Symbol {
 }
 
 impl Grammar {
-    /// An error starts with `line:column`.
-    pub fn parse(source: &str) -> Result<Self, Error> {
+    pub fn parse(source: &str) -> Result<Self, Diagnostic> {
         let parsed = BnfParser::parse(Rule::file, source).map_err(|error| {
-            let (pest::error::LineColLocation::Pos((line, column)) | pest::error::LineColLocation::Span((line, column), _)) = error.line_col;
-            Error::new(format!("{line}:{column}: a rule looks like `<name> ::= 3 \"text\" <other>* | \"\"`, in straight quotes\n  {}", error.line().trim_end()))
+            let (InputLocation::Pos(byte) | InputLocation::Span((byte, _))) = error.location;
+            let word = source[byte..].split(char::is_whitespace).next().unwrap_or_default();
+            Span::of_bytes(source, byte..byte + word.len()).error(
+                "a rule looks like `<name> ::= 3 \"text\" <other>* | \"\"`, in straight quotes",
+            )
         })?;
         let productions: Vec<Vec<Pair<Rule>>> = parsed
             .filter(|pair| pair.as_rule() == Rule::production)
@@ -69,7 +72,7 @@ impl Grammar {
             production[1..].iter().map(|pair| alternative(pair, &names)).collect()
         };
         let mut grammar =
-            Self { rules: productions.iter().map(rule).collect::<Result<_, Error>>()? };
+            Self { rules: productions.iter().map(rule).collect::<Result<_, Diagnostic>>()? };
         grammar.measure_depths();
         match (0..productions.len()).find(|rule| grammar.depth_of(*rule) > DEEPEST) {
             Some(endless) => Err(error_at(
@@ -142,12 +145,15 @@ impl Grammar {
     }
 }
 
-fn error_at(token: &Pair<Rule>, fault: &str) -> Error {
-    let (line, column) = token.line_col();
-    Error::new(format!("{line}:{column}: `{}` {fault}", token.as_str()))
+fn error_at(token: &Pair<Rule>, fault: &str) -> Diagnostic {
+    let bytes = token.as_span().start()..token.as_span().end();
+    Span::of_bytes(token.get_input(), bytes).error(format!("`{}` {fault}", token.as_str()))
 }
 
-fn alternative(pair: &Pair<Rule>, names: &BTreeMap<&str, usize>) -> Result<Alternative, Error> {
+fn alternative(
+    pair: &Pair<Rule>,
+    names: &BTreeMap<&str, usize>,
+) -> Result<Alternative, Diagnostic> {
     let mut alternative = Alternative { weight: 1, parts: Vec::new(), depth: u32::MAX };
     for item in pair.clone().into_inner() {
         let tokens: Vec<Pair<Rule>> = item.clone().into_inner().collect();
