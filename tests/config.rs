@@ -145,6 +145,7 @@ fn mistakes_name_the_file_and_the_cause() {
             "toml:1:1: there is no target `mien`; did you mean `mine`",
         ),
         (&format!("{MINE}loads = 'a'"), "unknown field `loads`"),
+        ("[targets.mine]\nkind = 'std'\nprelude = 'let 1'", "toml:3:1: Expecting name"),
         (&format!("{MINE}setup = 1"), "a string, or a list of strings"),
         (&format!("{MINE}timeout = '5s'"), "a number of seconds"),
         (&format!("{MINE}timeout = 0"), "a number of seconds"),

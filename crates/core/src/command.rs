@@ -108,7 +108,9 @@ impl Command {
     /// One value for each parameter, with 1 for a count that was left out.
     pub fn complete_args(&self, args: &[Value]) -> Result<Vec<Value>, String> {
         let mut complete = args.to_vec();
-        if let Some(index) = self.count_index().filter(|_| args.len() + 1 == self.params.len()) {
+        if let Some(index) = self.count_index()
+            && args.len() + 1 == self.params.len()
+        {
             complete.insert(index, Value::Int(1));
         }
         if complete.len() != self.params.len() {

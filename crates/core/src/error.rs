@@ -103,3 +103,18 @@ pub fn did_you_mean<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -
         .map(|(_, name)| format!("; did you mean `{name}`?"))
         .unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn diagnostics_keep_their_first_place_and_outlast_added_context() {
+        let span = Span::of_bytes("ab", 1..2);
+        let placed = |file: &str| Error::new("why").at(Path::new(file), "ab", span);
+        let error =
+            Error::join(vec![placed("a").within("x"), placed("b").at("c".as_ref(), "", span)]);
+        assert_eq!(error.diagnostics(), ["a", "b"].map(|file| (file.into(), span.error("why"))));
+        assert!(error.to_string().starts_with("a:1:2: why\n"), "{error}");
+    }
+}

@@ -55,10 +55,11 @@ fn with_comments(old: &[&str], mut new: Vec<String>) -> Vec<String> {
         let Some((code, comment)) = split_comment(line.trim_end_matches(['\r', '\n'])) else {
             continue;
         };
-        let joined = new.get(index).filter(|_| !code.is_empty()).map(|new| new.clone() + comment);
-        match joined.filter(|joined| split_comment(joined).is_some()) {
-            Some(joined) => new[index] = joined,
-            None => above.push(comment.trim().to_owned()),
+        match new.get(index).map(|new| new.clone() + comment) {
+            Some(joined) if !code.is_empty() && split_comment(&joined).is_some() => {
+                new[index] = joined
+            }
+            _ => above.push(comment.trim().to_owned()),
         }
     }
     [above, new].concat()

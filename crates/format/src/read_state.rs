@@ -189,22 +189,16 @@ pub(crate) fn read_state(lines: &[Written], notation: &Notation) -> Result<State
     };
     let caret =
         if notation.style == Style::Helix { "#[|]#" } else { notation.text_of(Mark::Caret) };
+    let fail = |message: &str| Err(lines[0].span().error(message));
     let mut primaries = cursors.iter().enumerate().filter(|(_, cursor)| cursor.primary);
     let Some((primary_index, first)) = primaries.next() else {
         let kind = if cursors.is_empty() { "caret" } else { "primary caret" };
-        return Err(lines[0]
-            .span()
-            .error(format!("this state has no {kind}; put `{caret}` where it is")));
+        return fail(&format!("this state has no {kind}; put `{caret}` where it is"));
     };
     if let Some((_, second)) = primaries.next()
         && notation.style != Style::Zed
     {
-        return Err(second.span.error(second_caret_message(
-            first,
-            second,
-            lines[0].form,
-            notation,
-        )));
+        return Err(second.span.error(second_caret(first, second, lines[0].form, notation)));
     }
     let mut others: Vec<Selection> = cursors.iter().map(|cursor| cursor.selection).collect();
     let mut primary = others.remove(primary_index);
@@ -216,17 +210,13 @@ pub(crate) fn read_state(lines: &[Written], notation: &Notation) -> Result<State
     let count = others.len();
     match State::with_selections(text, primary, others) {
         Ok(state) if state.others().len() == count => Ok(state),
-        Ok(_) => Err(lines[0].span().error("selections cannot overlap")),
-        Err(error) => Err(lines[0].span().error(error.to_string())),
+        Ok(_) => fail("selections cannot overlap"),
+        Err(error) => fail(&error.to_string()),
     }
 }
 
-fn second_caret_message(
-    first: &Cursor,
-    second: &Cursor,
-    form: Form,
-    notation: &Notation,
-) -> String {
+/// The message for a state with two primary carets.
+fn second_caret(first: &Cursor, second: &Cursor, form: Form, notation: &Notation) -> String {
     if notation.style == Style::Helix {
         return "a state has one primary selection; write further ones as `#(…|)#`".into();
     }
@@ -254,11 +244,11 @@ struct Cursor {
 fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor>, Diagnostic> {
     let [open, close, caret] =
         [Mark::Open, Mark::Close, Mark::Caret].map(|mark| notation.text_of(mark));
-    let shape = || {
-        format!(
-            "a selection is `{open}ab{caret}{close}` or `{open}{caret}ab{close}`; \
+    let misshapen = |placed: &Placed, fault: &str| {
+        Err(placed.span.error(format!(
+            "{fault}: a selection is `{open}ab{caret}{close}` or `{open}{caret}ab{close}`; \
              in a quoted state, a backslash before a marker makes it text"
-        )
+        )))
     };
     let is_caret = |placed: &Placed| matches!(placed.mark, Mark::Caret | Mark::Extra);
     let cursor = |head: &Placed, anchor| Cursor {
@@ -272,27 +262,19 @@ fn bracketed_cursors(marks: &[Placed], notation: &Notation) -> Result<Vec<Cursor
             (Mark::Anchor, _) => later,
             (Mark::Open, [head, end, later @ ..]) if is_caret(head) && end.mark == Mark::Close => {
                 if head.position != first.position && head.position != end.position {
-                    return Err(head
-                        .span
-                        .error(format!("the caret must be at one end: {}", shape())));
+                    return misshapen(head, "the caret must be at one end");
                 }
                 cursors.push(cursor(head, Some(first.position + end.position - head.position)));
                 later
             }
             (Mark::Open, _) if later.iter().any(|placed| placed.mark == Mark::Close) => {
-                return Err(first
-                    .span
-                    .error(format!("this selection needs exactly one caret: {}", shape())));
+                return misshapen(first, "this selection needs exactly one caret");
             }
             (Mark::Open, _) => {
-                return Err(first
-                    .span
-                    .error(format!("this selection is never closed with `{close}`: {}", shape())));
+                return misshapen(first, &format!("this selection is never closed with `{close}`"));
             }
             (Mark::Close, _) => {
-                return Err(first
-                    .span
-                    .error(format!("this `{close}` closes no selection: {}", shape())));
+                return misshapen(first, &format!("this `{close}` closes no selection"));
             }
             _ => {
                 cursors.push(cursor(first, None));

@@ -4,7 +4,8 @@ use caretcheck_core::{Diagnostic, Encoding, Error, LineColumn, Span};
 use caretcheck_format::{Suite, Test};
 use caretcheck_script::PRELUDE;
 
-use crate::{TargetSpec, files};
+use crate::spec::Configured;
+use crate::{TargetSpec, files, toml_file};
 
 /// A `.caret` file that parses.
 #[derive(Debug)]
@@ -45,7 +46,7 @@ impl TestFile {
         Error::in_file(&self.path, &self.source, errors)
     }
 
-    /// Places an error of `spec`, the target of `test`, at the `prelude` line at fault if this file has it.
+    /// Places an error of `spec`, the target of `test`, at the prelude at fault if there is one.
     pub(crate) fn target_error(&self, test: &Test, spec: &TargetSpec, error: Error) -> Error {
         if let [(file, Diagnostic { span, message })] = error.diagnostics()
             && file == Path::new(PRELUDE)
@@ -58,6 +59,9 @@ impl TestFile {
                 let [start, end] = [span.start, span.end]
                     .map(|place| LineColumn { column: line.column + place.column - 1, ..*line });
                 return self.error(&[Span { start, end }.error(message)]);
+            }
+            if let Some(Configured { file, name, .. }) = spec.configured.as_deref() {
+                return toml_file::at_key(file, &["targets", name, "prelude"], Error::new(message));
             }
         }
         error.within(self.path.display())

@@ -110,11 +110,10 @@ pub(crate) fn to_dynamic(value: &Value) -> Dynamic {
 
 /// A parameter declared as `char` gets a Rhai char, which a test can only write as a string.
 pub(crate) fn argument(domain: Option<&Domain>, value: &Value) -> Dynamic {
-    let as_char = value
-        .as_text()
-        .filter(|_| domain == Some(&Domain::Char))
-        .and_then(|text| text.parse::<char>().ok());
-    as_char.map_or_else(|| to_dynamic(value), Dynamic::from)
+    match (domain, value.as_text().map(str::parse::<char>)) {
+        (Some(Domain::Char), Some(Ok(c))) => c.into(),
+        _ => to_dynamic(value),
+    }
 }
 
 pub(crate) fn to_value(dynamic: &Dynamic) -> Fallible<Value> {
