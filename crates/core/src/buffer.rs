@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ropey::Rope;
 
-use crate::{Selection, Side, State};
+use crate::{Selection, Side, State, Syntax};
 
 /// Up to here, walking a text costs less than building its rope.
 pub(crate) const SHORT_BYTES: usize = 256;
@@ -27,6 +27,7 @@ pub struct Buffer {
     pending_undo: Option<Vec<Selection>>,
     time_travelled: bool,
     pub side: Side,
+    syntax: Option<Arc<Syntax>>,
 }
 
 /// Has the text as a string, as a rope or both, each made from the other when it is first needed.
@@ -57,6 +58,7 @@ impl Buffer {
             redo: Vec::new(),
             time_travelled: false,
             side: state.side.clone(),
+            syntax: state.syntax.0.clone(),
         }
     }
 
@@ -73,7 +75,8 @@ impl Buffer {
     pub fn state(&self) -> State {
         let text = self.text().clone();
         let (primary, others) = (self.now.selections[0], self.now.selections[1..].to_vec());
-        State::from_checked(text, self.len_chars(), primary, others).with_side(self.side.clone())
+        let state = State::from_checked(text, self.len_chars(), primary, others);
+        state.with_side(self.side.clone()).with_syntax(self.syntax.clone())
     }
 
     /// O(n) the first time after an edit.

@@ -19,6 +19,7 @@ mod navigation;
 mod panics;
 pub mod pool;
 mod state;
+mod syntax;
 mod target;
 mod value;
 
@@ -36,6 +37,7 @@ pub use globs::Globs;
 pub use native::{Bind, Bound, RustTarget};
 pub use panics::catch_panic;
 pub use state::{Selection, State};
+pub use syntax::Syntax;
 pub use target::{Abilities, Cursor, OpenTarget, Statement, Target, run_all};
 pub use value::{CLIPBOARD, MODE, Side, Value};
 

@@ -1,7 +1,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Error, MODE, Side, Value};
+use crate::syntax::ReportedSyntax;
+use crate::{Error, MODE, Side, Syntax, Value};
 
 /// A caret, and the other end of its selection if it has one. Positions count chars.
 ///
@@ -49,6 +50,7 @@ pub struct State {
     /// In the order of the text.
     others: Vec<Selection>,
     pub side: Side,
+    pub(crate) syntax: ReportedSyntax,
 }
 
 impl State {
@@ -91,12 +93,23 @@ impl State {
         others: Vec<Selection>,
     ) -> Self {
         let (primary, others) = merge_overlaps(primary, others);
-        Self { text, len_chars, primary, others, side: Side::default() }
+        Self { text, len_chars, primary, others, side: Side::default(), syntax: ReportedSyntax(None) }
     }
 
     /// This state with other side state.
     pub fn with_side(self, side: Side) -> Self {
         Self { side, ..self }
+    }
+
+    /// This state in the syntax that an editor reported, or else in the plain one.
+    #[doc(hidden)]
+    pub fn with_syntax(self, syntax: Option<Arc<Syntax>>) -> Self {
+        Self { syntax: ReportedSyntax(syntax), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn syntax(&self) -> &Syntax {
+        self.syntax.or_plain()
     }
 
     /// This state with another text, and each position where `moved` puts it.
@@ -108,14 +121,14 @@ impl State {
     ) -> Result<Self, Error> {
         let others = self.others.iter().map(|other| other.map(&moved)).collect();
         let state = Self::with_selections(text, self.primary.map(&moved), others)?;
-        Ok(state.with_side(self.side.clone()))
+        Ok(Self { side: self.side.clone(), syntax: self.syntax.clone(), ..state })
     }
 
     /// This text and side state with other selections.
     #[doc(hidden)]
     pub fn reselected(&self, primary: Selection, others: Vec<Selection>) -> Result<Self, Error> {
         let state = Self::of_length(self.text.clone(), self.len_chars, primary, others)?;
-        Ok(state.with_side(self.side.clone()))
+        Ok(Self { side: self.side.clone(), syntax: self.syntax.clone(), ..state })
     }
 
     pub fn text(&self) -> &str {

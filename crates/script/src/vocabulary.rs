@@ -50,6 +50,8 @@ pub const PROPERTIES: &[Property] = properties! {
     keeps_unselected_text, "the text outside the selection stays", |a, b| keeps_outside(a, b, a.primary().range());
     keeps_other_lines, "the other lines stay as they were", keeps_other_lines;
     edit_touches_caret, "what changes touches the caret", edit_touches_caret;
+    balanced, "balanced brackets and string quotes stay balanced",
+        |a, b| a.same_text(b) || !a.syntax().is_balanced(a.text()) || b.syntax().is_balanced(b.text());
     at_word_start, "the caret lands at the start of a word", |_, b| word_sides(b, b.caret()) == (false, true);
     at_word_end, "the caret lands at the end of a word", |_, b| word_sides(b, covered_end(b)) == (true, false);
     at_any_word_start, "the caret lands where some editor would start a word", |_, b| is_any_word_edge(b, b.caret(), around(b).1.chars().next());

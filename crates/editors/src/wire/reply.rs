@@ -1,6 +1,8 @@
 //! What came of a case, on its way back. Each state is sent as its changes from the one before.
 
-use caretcheck_core::{Abilities, Case, Outcome, Rejection, Selection, State, Trace};
+use std::sync::Arc;
+
+use caretcheck_core::{Abilities, Case, Outcome, Rejection, Selection, State, Syntax, Trace};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::case::WireSelection;
@@ -13,6 +15,8 @@ pub(crate) struct CaseReply {
     start: Option<Change>,
     #[serde(skip_serializing_if = "Option::is_none")]
     steps: Option<Vec<Change>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    syntax: Option<Syntax>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reject: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,9 +66,10 @@ impl CaseReply {
             };
         }
         let changes = self.steps.ok_or("it has none of `steps`, `reject` and `unknown`")?;
-        let mut start = asked_start(case, abilities);
+        let syntax = self.syntax.map(Arc::new);
+        let mut start = asked_start(case, abilities).with_syntax(syntax.clone());
         if let Some(change) = self.start {
-            let Outcome::Done(changed) = change.into_outcome(&start, abilities)? else {
+            let Outcome::Done(changed) = change.into_outcome(&start, abilities, &syntax)? else {
                 return Err("`start` holds only a state; a failed setup is a `reject`".to_owned());
             };
             start = changed;
@@ -75,7 +80,7 @@ impl CaseReply {
             let before = outcomes.last().map_or(Some(&start), Outcome::state);
             let before = before.ok_or("`steps` goes on after a step that ended the case")?;
             let says_it_ended = change.ends_the_case();
-            let outcome = change.into_outcome(before, abilities)?;
+            let outcome = change.into_outcome(before, abilities, &syntax)?;
             // The program went on from a position outside the text, not knowing that it is one.
             let is_lost = outcome.state().is_none() && !says_it_ended;
             outcomes.push(outcome);
@@ -152,7 +157,7 @@ impl Change {
         self.crash.is_some() || self.hang.is_some() || self.blocked.is_some()
     }
 
-    fn into_outcome(self, before: &State, abilities: &Abilities) -> Result<Outcome, String> {
+    fn into_outcome(self, before: &State, abilities: &Abilities, syntax: &Option<Arc<Syntax>>) -> Result<Outcome, String> {
         let ending = self.crash.map(Outcome::Crash).or(self.hang.map(Outcome::Hang));
         if let Some(ending) = ending.or(self.blocked.map(Outcome::Blocked)) {
             return Ok(ending);
@@ -177,7 +182,7 @@ impl Change {
             _ => before.reselected(primary, others),
         };
         // A position outside the text is the command's fault, as on every other target.
-        Ok(match (state.map(|state| state.with_side(side)), self.signal) {
+        Ok(match (state.map(|state| state.with_side(side).with_syntax(syntax.clone())), self.signal) {
             (Err(outside), _) => Outcome::Crash(outside.to_string()),
             (Ok(state), Some(message)) => Outcome::Signal { message, state },
             (Ok(state), None) => Outcome::Done(state),

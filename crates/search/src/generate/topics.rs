@@ -142,7 +142,7 @@ pub(super) const TOPICS: &[Topic] = &[
             ("( ", " )"),
         ],
         ..topic(
-            "bracket paren brace pair nest balance unbalance sexp s-exp expression argument delimit enclos surround match call",
+            "bracket paren brace pair nest balance unbalance sexp s-exp expression argument delimit enclos surround match call slurp barf splice convolut structur",
             "()",
             &["(", ")", "[", "]", "{", "}", "()", ")("],
             &[Code, Lisp],

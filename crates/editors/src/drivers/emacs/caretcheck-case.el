@@ -28,6 +28,7 @@
 (defvar caretcheck-case--fresh-side nil "The side state of a fresh buffer, as an alist.")
 (defvar caretcheck-case--plain-hook after-change-major-mode-hook "That hook with no global modes.")
 (defvar caretcheck-case--code (make-hash-table :test #'equal) "Parsed code, and its symbols.")
+(defvar caretcheck-case--syntaxes (make-hash-table :test #'equal) "Syntax, by mode and setup.")
 (defvar caretcheck-case--buffer nil "The buffer of the case.")
 (defvar caretcheck-case--seen nil "The state as last reported: [TEXT CARET ANCHOR SIDE].")
 
@@ -190,6 +191,48 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
       (caretcheck-case--reject nil "%s: %s" doing (cadr failure)))
     (setq caretcheck-case--seen (vector text caret anchor side))))
 
+;;;; Syntax
+
+(defun caretcheck-case--delimiters (class flag)
+  "Return the strings that start comments, or those that end them.
+They are the characters of the syntax CLASS, and each character that
+has the syntax flag FLAG followed by one that has the next flag."
+  (let (singles firsts seconds)
+    (dotimes (char 128)
+      (let ((flags (ash (or (car (aref (syntax-table) char)) 0) (- -15 flag))))
+        (when (eq (char-syntax char) class) (push (string char) singles))
+        (unless (zerop (logand flags 1)) (push char firsts))
+        (unless (zerop (logand flags 2)) (push char seconds))))
+    (nconc singles (mapcan (lambda (a) (mapcar (lambda (b) (string a b)) seconds)) firsts))))
+
+(defun caretcheck-case--read-syntax ()
+  "Return the protocol's description of the current syntax table."
+  (let ((table (syntax-table)) brackets quotes escapes comments)
+    (with-temp-buffer
+      (set-syntax-table table)
+      (dotimes (char 128)
+        (pcase (char-syntax char)
+          (?\( (when (matching-paren char)
+                 (push (vector (string char) (string (matching-paren char))) brackets)))
+          (?\" (push char quotes))
+          ((or ?\\ ?/) (push char escapes))))
+      ;; Emacs's own parser tells which end goes with which start.
+      (dolist (start (caretcheck-case--delimiters ?< 1))
+        (dolist (end (caretcheck-case--delimiters ?> 3))
+          (erase-buffer)
+          (insert start " " end)
+          (unless (or (assoc start comments) (nth 4 (parse-partial-sexp 1 (point-max))))
+            (push (list start end) comments)))))
+    (list :brackets (vconcat brackets) :quotes (concat quotes) :escapes (concat escapes)
+          :comments (vconcat (mapcar #'vconcat comments)))))
+
+(defun caretcheck-case--syntax (setup)
+  "Return the part of a reply that gives the syntax, which SETUP may have chosen."
+  (when (or setup (not (eq (syntax-table) (standard-syntax-table))))
+    (let ((key (cons major-mode setup)))
+      (or (gethash key caretcheck-case--syntaxes)
+          (puthash key (list :syntax (caretcheck-case--read-syntax)) caretcheck-case--syntaxes)))))
+
 ;;;; Steps
 
 (defun caretcheck-case--call (name function arguments index)
@@ -283,6 +326,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
   (prog1 (catch 'caretcheck-rejected
            (caretcheck-case--begin case)
            (let ((start (caretcheck-case--changes))
+                 (syntax (caretcheck-case--syntax (cdr (assq 'setup case))))
                  (steps (cdr (assq 'steps case)))
                  (index 0)
                  results)
@@ -292,7 +336,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
                  (setq index (1+ index))
                  (cond ((memq (caar results) '(:crash :blocked)) (setq steps nil))
                        ((and steps (assq 'check step)) (caretcheck-case--replay case index)))))
-             `(:steps ,(vconcat (nreverse results)) ,@(and start (list :start start)))))
+             `(:steps ,(vconcat (nreverse results)) ,@(and start (list :start start)) ,@syntax)))
     (caretcheck-case--close)))
 
 (provide 'caretcheck-case)

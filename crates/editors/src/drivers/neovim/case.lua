@@ -102,9 +102,23 @@ local function same_definitions()
   return vim.deep_equal(usual_definitions, definitions)
 end
 
+---The buffer's brackets, escapes and comments, as the protocol describes them.
+---@return string json
+local function read_syntax()
+  local brackets = {}
+  for opener, closer in vim.bo.matchpairs:gmatch('([!-~]):([!-~])') do
+    brackets[#brackets + 1] = { opener, closer }
+  end
+  local start, finish = vim.bo.commentstring:match('^%s*(%S.-)%s*%%s%s*(.-)%s*$')
+  -- Older versions have C's 'commentstring' in a buffer of no language.
+  local comments = start and vim.bo.filetype ~= '' and { { start, finish == '' and '\n' or finish } } or nil
+  return reply.encode({ brackets = brackets[1] and brackets, escapes = vim.bo.quoteescape, comments = comments })
+end
+
 ---@param case Case
 ---@return string json
 local function take_steps(case)
+  local syntax = case.setup and read_syntax()
   local seen, changes = look(), {}
   local start, broken = reply.change(reply.asked(case), seen)
   if broken then
@@ -130,7 +144,7 @@ local function take_steps(case)
     end
     seen = after
   end
-  return reply.trace(start, table.concat(changes, ','))
+  return reply.trace(start, table.concat(changes, ','), syntax)
 end
 
 ---Whether this process is still as good as a new one, for a case with this setup.

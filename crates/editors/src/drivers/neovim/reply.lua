@@ -134,9 +134,11 @@ end
 
 ---@param start string?
 ---@param steps string
+---@param syntax string?
 ---@return string
-function M.trace(start, steps)
-  return (start and '{"start":' .. start .. ',"steps":[' or '{"steps":[') .. steps .. ']}'
+function M.trace(start, steps, syntax)
+  return (start and '{"start":' .. start .. ',"steps":[' or '{"steps":[') .. steps
+    .. (syntax and '],"syntax":' .. syntax .. '}' or ']}')
 end
 
 ---@param reason string
