@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Project, editor, evil_folder, repo};
+use crate::support::{Project, debian_package, editor, evil_folder, repo};
 
 /// A package, and its commands: a sound one, and those that crash, spin, ask and go the wrong way.
 struct Planted {
@@ -60,6 +60,44 @@ fn planted_bugs_are_found_in_emacs() {
 #[test]
 fn planted_bugs_are_found_in_neovim() {
     check_audit(NEOVIM);
+}
+
+#[test]
+fn direction_and_balance_are_checked_on_paredit_and_on_wrong_copies_of_it() {
+    let (Some(paredit), Some(_)) = (debian_package("paredit"), editor("emacs")) else { return };
+    let wrong = "(require 'paredit)
+        (defun my-forward-list () (interactive) (paredit-backward))
+        (defun my-splice () \"Unwrap the list.\" (interactive) (backward-up-list) (delete-char 1))";
+    let project = Project::with(&[("my.el", wrong)]);
+    let commands = ["my-*", "paredit-forward", "paredit-split-sexp"];
+    let target = ["--load", &paredit, "--load", "my.el", "--setup", "(emacs-lisp-mode)", "--json"];
+    let audit = [&["audit", "emacs"], &commands[..], &target, &SMALL].concat();
+    let report = project.run(&audit).exits(1).json();
+    assert_eq!(findings(&report), [("claim", "my-forward-list"), ("claim", "my-splice")]);
+    let checked = |index: usize| report["commands"][index]["checked"].to_string();
+    assert!(checked(2).contains("not move backward") && checked(3).contains("stay balanced"));
+    project.run(&["flip", "findings"]).exits(0);
+    assert_eq!(project.run(&["test", "findings", "--json"]).exits(1).json()["passed"], 0);
+}
+
+#[test]
+fn balance_is_read_in_the_syntax_of_the_editor() {
+    // Deleting a bracket matters in the first text, and not in the second.
+    for (target, setup, delete, code, comment) in [
+        ("emacs", "(emacs-lisp-mode)", "delete-char", "|[a] ; (", "a ; |() {"),
+        ("emacs", "(c-mode)", "delete-char", "|{} /* ( */ // (", "/*\\n|() */"),
+        ("nvim", "vim.cmd'set ft=x mps=<:> cms=#%s'", "x", "|<a> ( # <", "a # |<>"),
+    ] {
+        let test = |name, text, not| {
+            let assertion = format!("assert {not}balanced && {not}balanced(start, after)");
+            format!("test {name}\n\"{text}\"\nrun {delete}\n{assertion}\n")
+        };
+        let tests = [test("code", code, "!"), test("comment", comment, "")].concat();
+        if editor(target).is_some() {
+            let args = ["test", "a.caret", "--target", target, "--setup", setup];
+            Project::with(&[("a.caret", &tests)]).run(&args).exits(0);
+        }
+    }
 }
 
 fn check_gen(target: &str, commands: &[&str]) {

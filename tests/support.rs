@@ -130,10 +130,15 @@ pub(crate) fn editor(name: &str) -> Option<String> {
 
 /// `$CARETCHECK_EVIL`, or where Debian puts evil. Without it, as for [`editor`].
 pub(crate) fn evil_folder() -> Option<String> {
+    std::env::var("CARETCHECK_EVIL").ok().or_else(|| debian_package("evil"))
+}
+
+/// Where Debian puts an Emacs package. Without it, as for [`editor`].
+pub(crate) fn debian_package(name: &str) -> Option<String> {
     let installed = std::fs::read_dir("/usr/share/emacs/site-lisp/elpa").into_iter().flatten();
-    let debian = installed.flatten().map(|entry| entry.path()).find(|p| p.join("evil.el").exists());
-    let named = std::env::var("CARETCHECK_EVIL").ok();
-    named.or_else(|| Some(debian?.display().to_string())).or_else(|| skip("evil"))
+    let mut folders = installed.flatten().map(|entry| entry.path());
+    let folder = folders.find(|folder| folder.join(format!("{name}.el")).exists());
+    folder.map(|folder| folder.display().to_string()).or_else(|| skip(name))
 }
 
 fn skip(program: &str) -> Option<String> {

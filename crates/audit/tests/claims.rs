@@ -6,7 +6,9 @@ use caretcheck_core::Command;
 /// `expected` has the first word of each claim's condition, in order.
 #[track_caller]
 fn check(name: &str, doc: &str, expected: &str) {
-    let claims = read_claims(&Command::new(name, &[], doc).unwrap());
+    let mut command = Command::undocumented(name, &[]);
+    command.document(doc).unwrap();
+    let claims = read_claims(&command);
     let words: Vec<&str> =
         claims.rules.iter().map(|rule| rule.code.split(' ').next().unwrap()).collect();
     assert_eq!(words.join(" "), expected, "{name}: {doc}");
@@ -27,6 +29,16 @@ fn names_alone_make_claims() {
         ("zap_word_forward_and_insert", ""),
         ("next_history", ""),
         ("frobnicate", ""),
+        ("my-backward-line-end", "text_unchanged never_forward"),
+        ("xy-lib/forward-thing", "text_unchanged never_backward"),
+        ("Foo_MoveLineDown", "same_lines"),
+        (":XYPrevWord", "text_unchanged never_forward"),
+        ("<Plug>(foo-next-word)", "text_unchanged never_backward"),
+        ("xy-slurp-forward", "balanced"),
+        ("xy-split-sexp", "balanced"),
+        ("xy-split-line", ""),
+        ("tab-next", ""),
+        ("drag-word-forward", ""),
     ] {
         check(name, "", expected);
     }
@@ -112,6 +124,45 @@ fn exceptions_and_unclear_wording_take_claims_back() {
         ("frob", "Frob. Does nothing at the end of the buffer unless a count is given.", ""),
     ] {
         check(name, doc, expected);
+    }
+}
+
+#[test]
+fn other_counts_and_examples_leave_a_direction() {
+    for more in [
+        "A negative argument means go backward.",
+        "With ARG -N, move backward N times.",
+        "If N < 0, go back.",
+        "Go backward instead when N is negative.",
+        "If there is none, move up a list; otherwise, move forward.",
+        "So (a |b) -> (delete b|).",
+        "Examples:\n  wrap |back -> wrap back| ;; or left",
+        "\n\n(|kill\n  (it))\n  ->\n(kill|\n  (or wrap))",
+    ] {
+        check("it", &format!("Move forward one item. {more}"), "text_unchanged never_backward");
+    }
+    check("it", "Move forward.\n  |a -> a|\nIt wraps around.", "text_unchanged");
+    check("it", "Move forward, as in |a -> a| and so on, or wrap.", "text_unchanged");
+    check("it", "Move to the previous list. If there is none, go a level up.", "text_unchanged");
+    check("it", "delete |a -> delete |", "");
+}
+
+#[test]
+fn commands_on_lists_keep_the_balance() {
+    for (doc, expected) in [
+        ("Raise the next form.", "balanced"),
+        ("Remove the last sexp from the list by moving its bracket.", "balanced"),
+        ("Kill the next word, and keep the parentheses balanced.", "only_removes_visible balanced"),
+        ("Erase a word. It does not break the structure.", "only_removes_visible balanced"),
+        ("Raise the number at point.", ""),
+        ("Toggle whether commands keep the text balanced.", ""),
+        ("Unwrap the list. This may leave it unbalanced.", ""),
+        (
+            "Frob, respecting brackets. With a prefix argument, just call `frob'.\n@param count count",
+            "",
+        ),
+    ] {
+        check("it", doc, expected);
     }
 }
 

@@ -93,7 +93,14 @@ impl State {
         others: Vec<Selection>,
     ) -> Self {
         let (primary, others) = merge_overlaps(primary, others);
-        Self { text, len_chars, primary, others, side: Side::default(), syntax: ReportedSyntax(None) }
+        Self {
+            text,
+            len_chars,
+            primary,
+            others,
+            side: Side::default(),
+            syntax: ReportedSyntax(None),
+        }
     }
 
     /// This state with other side state.

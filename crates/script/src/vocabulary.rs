@@ -50,8 +50,7 @@ pub const PROPERTIES: &[Property] = properties! {
     keeps_unselected_text, "the text outside the selection stays", |a, b| keeps_outside(a, b, a.primary().range());
     keeps_other_lines, "the other lines stay as they were", keeps_other_lines;
     edit_touches_caret, "what changes touches the caret", edit_touches_caret;
-    balanced, "balanced brackets and string quotes stay balanced",
-        |a, b| a.same_text(b) || !a.syntax().is_balanced(a.text()) || b.syntax().is_balanced(b.text());
+    balanced, "balanced brackets and string quotes stay balanced", balanced;
     at_word_start, "the caret lands at the start of a word", |_, b| word_sides(b, b.caret()) == (false, true);
     at_word_end, "the caret lands at the end of a word", |_, b| word_sides(b, covered_end(b)) == (true, false);
     at_any_word_start, "the caret lands where some editor would start a word", |_, b| is_any_word_edge(b, b.caret(), around(b).1.chars().next());
@@ -190,6 +189,14 @@ fn keeps_other_lines(before: &State, after: &State) -> bool {
     let head = behind.rsplit_once('\n').map_or("", |(head, _)| head.trim_end_matches('\r'));
     let tail = ahead.split_once('\n').map_or("", |(_, tail)| tail);
     after.text().strip_prefix(head).is_some_and(|rest| rest.ends_with(tail))
+}
+
+/// A last backslash unbalances nothing, but would escape whatever is put after it. So it is allowed
+/// afterwards, where it is given a newline to escape, and nothing is asked of a text that had one.
+fn balanced(before: &State, after: &State) -> bool {
+    before.same_text(after)
+        || !before.syntax().is_balanced(before.text())
+        || after.syntax().is_balanced(&format!("{}\n", after.text()))
 }
 
 /// True when some way to read the change as one replacement has the caret in or beside it.

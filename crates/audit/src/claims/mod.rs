@@ -2,10 +2,11 @@
 //!
 //! A false alarm costs more than a miss, so every pattern has words that veto it, and where the
 //! wording is unclear nothing is claimed. `kinds.rs` tells what sort of command it is, and
-//! `table.rs` what each sort claims.
+//! `table.rs` what each sort claims. A command of any sort may promise balance, in `structure.rs`.
 
 mod kinds;
 mod phrases;
+mod structure;
 mod table;
 mod wording;
 
@@ -20,19 +21,25 @@ use wording::{Wording, matches};
 #[derive(Debug, Clone, Default)]
 pub struct Claims {
     pub rules: Vec<Rule>,
-    /// The sentences that no rule came from.
+    /// The sentences that no rule came from, and the examples.
     pub unchecked: Vec<String>,
 }
 
 pub fn read_claims(command: &Command) -> Claims {
     let wording = Wording::of(command);
     let mut rules: Vec<Rule> = Vec::new();
+    let balance = structure::promise(command, &wording);
     if let Some((kind, quote)) = kind(&wording) {
+        let kind =
+            if kind == Kind::Deletion && balance.is_some() { Kind::ListDeletion } else { kind };
         let claims = CLAIMS.iter().filter(|claim| claim.kinds.contains(&kind));
         rules.extend(claims.filter_map(|claim| {
             let quote = cue(claim, &wording, quote)?;
             rule(command, claim.holds, claim.meaning, claim.scope, claim.when, quote)
         }));
+    }
+    if let Some((scope, quote)) = balance {
+        rules.extend(rule(command, "balanced", "", scope, None, quote));
     }
     for (sentence, clause) in wording.clauses() {
         let statements = STATEMENTS.iter().filter(|statement| matches(statement.says, &clause));
@@ -51,6 +58,7 @@ pub fn read_claims(command: &Command) -> Claims {
         .sentences
         .iter()
         .filter(|sentence| rules.iter().all(|rule| rule.quote != **sentence))
+        .chain(&wording.examples)
         .cloned()
         .collect();
     rules.retain(|rule| {
@@ -64,7 +72,7 @@ pub fn read_claims(command: &Command) -> Claims {
 /// What sort of command it is, and the words that say so. The docstring speaks before the name.
 fn kind(wording: &Wording) -> Option<(Kind, &str)> {
     let by_summary = KINDS.iter().find(|kind| matches(kind.says, &wording.summary));
-    let by_name = KINDS.iter().find(|kind| matches(kind.named, &wording.name));
+    let by_name = KINDS.iter().find(|kind| wording.is_named(kind.named));
     let (found, quote) = match (by_summary, by_name) {
         (Some(said), Some(named))
             if said.kind != named.kind && said.kind == Kind::Motion && !named.kind.keeps_text() =>
@@ -94,7 +102,7 @@ fn cue<'a>(claim: &Claim, wording: &'a Wording, kind_quote: &'a str) -> Option<&
         }
         // A name gives a direction that the docstring leaves out, but never a place that it does not name.
         (_, named)
-            if matches(named, &wording.name)
+            if wording.is_named(named)
                 && (claim.scope != Scope::Once || wording.sentences.is_empty()) =>
         {
             Some(&wording.written_name)

@@ -10,10 +10,15 @@ pub(super) const FRAGMENTS: &[(&str, &str)] = &[
     ("<BACKWARD>", "backwards?|previous|prev|preceding|prior|leftwards?|left|upwards?|up|above"),
     // "N - 1 lines down" is no way down at all when N is 1.
     ("<ONE FEWER>", r"\b(n|arg|count)\]? ?(-|minus) ?(1|one)\b"),
+    ("<ARROW>", "->|=>|→"),
     ("<AMOUNT>", r"a|one|n|arg|count|\[count\]|the given number of"),
     (
         "<UNIT>",
         "(char|character|grapheme|(big |sub-? ?)?word|token|symbol|line|sentence|paragraph|sexp|expression|block|page|defun|argument|arg|field|number)s?",
+    ),
+    (
+        "<LIST>",
+        "(sexp|s-exp(ression)?|expression|list|form|paren(these|thesi)?|bracket|delimiter)s?",
     ),
     ("<WHICH>", "(the |this |its )?(current |caret's |whole |entire )?"),
     ("<BUFFER>", "(the )?(buffer|text|document|file|input)"),
@@ -32,7 +37,7 @@ pub(super) const FRAGMENTS: &[(&str, &str)] = &[
     ),
     (
         "<HEDGE>",
-        r"\b(unless|or else|otherwise|except|instead|either|depending|toggl[a-z]*|alternat[a-z]*|cycl[a-z]*|wrap[a-z]*|circular|opposite|revers[a-z]*|direction|restart[a-z]*|(start|begin|continu|resum|search|look)[a-z]* (again|over|anew|(at|from) the (start|top|end|bottom))|a?round to)\b",
+        r"\b(unless|or else|otherwise|except|instead|either|depending|toggl[a-z]*|alternat[a-z]*|cycl[a-z]*|loop[a-z]*|wrap[a-z]*|circular|opposite|revers[a-z]*|direction|restart[a-z]*|(start|begin|continu|resum|search|look)[a-z]* (again|over|anew|(at|from) the (start|top|end|bottom))|a?round to)\b",
     ),
     (
         "<NOTHING>",
@@ -61,16 +66,35 @@ pub(super) const SYNONYMS: &[(&str, &str)] = &[
     (r"\b(next|up) to\b", "to"),
     (r"\b(is|are|be) left\b", "$1"),
     (r"\b(made|ends?) up\b", "$1"),
+    (r"\b(forward|backward)[ -](up|down)\b", "$1"),
+    (r"\b(up|down)([ -]((<AMOUNT>|an|that many) )?(levels?|<LIST>))\b", "over$2"),
+    // This looks like an exception, and names its direction.
+    (r"\b(otherwise,?|except that it) (<MOVE> )+(?<way>forward|backward)", "then move $way"),
+    // This is no position that was visited earlier, and the name tells on which side it is.
+    (r"\bnext (position|place) (that|which|where)\b", "spot that"),
+    (
+        r"\b(?<count>with|arg|argument|prefix|is|number) -(n|arg|count|1)\b|\b(n|arg|argument|count) (is )?(< ?0|(less than|below) (0|zero))",
+        "$count negative",
+    ),
 ];
 
 /// What tells nothing about what the command does in the cases that claims are checked on.
 pub(super) const UNSAID: &[&str] = &[
     r"^(with|if|when|given|for|a|an|negative)\b[^,;]*\bnegative\b[^;]*|^negative\b.*",
     r"(, |; |\(| or )[^,;()]*\bnegative\b[^,;()]*\)?",
+    r"\b(<MOVE>|do|kill|delete) (it )?(back|backwards?|forwards?)( instead)? (if|when|with|for) [a-z ]*\bnegative\b.*",
+    // Emacs's C-u with no number, which is never generated.
+    r"^(with|if|when)\b[^,;]*\braw prefix\b.*",
     r"(^|, |; | or )(or |else |otherwise,? )*(it |caret )?(stays?|<NOTHING>|<REFUSES>)\b[^;]*",
+    r"\b(see( also)?|defined by) `[^']*'|\badds? (1|one) to\b",
     r"\b(without|never|not|cannot|[a-z]+n't|nothing is|no text is) [a-z]+( (or|nor) [a-z]+)?",
     r"\b(and |it is |is )?(add|append|prepend|replac|put|insert|sav|cop|stor)[a-z]*( [a-z']+){0,4} (clipboard|kill[ -]ring|register)\b",
 ];
+
+/// A line of a paragraph that holds examples, such as `(a |b) -> a |b`. What is prose in it is `$prose`.
+pub(super) const EXAMPLE: &str = r"(?m)^(?<prose> *[A-Z][a-z]* [^|(\n]*)(\(.*)?\S*\|.*<ARROW> *(.*\)\S*|\S*)|^(.*(\||<ARROW>)| *[^A-Za-z` \n]).*";
+/// The first word of a name is its package's prefix, unless it is one of these.
+pub(super) const NO_PREFIX: &str = r"^(<MOVE>|<DELETE>|<FORWARD>|<BACKWARD>|<UNIT>|select|extend|mark|copy|yank|paste|insert|eat|rubout|clear|drag|shift|pull|push|slurp|barf|join|split|scroll|i?search|find|history|complete|toggle|cycle|smart(er)?|visual|un|not?) ";
 
 /// Marks a later sentence as one about another case, or about where else the command may go.
 pub(super) const OTHER_CASE: &str = r"\b(if|when|whenever|where there|unless|otherwise|else|except|instead|already|again|may|might|can)\b|^(on|at|in|inside|from|with|past|after|before|between|failing|given|should)\b|\b(it|caret) (also |then )?(<MOVE>|lands|ends)\b|^(also |then )?<MOVE>\b";

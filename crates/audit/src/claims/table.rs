@@ -65,7 +65,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         named: r"\b(backwards?|prev|previous|left)\b",
         unless: "<HEDGE>",
         unless_first: r"\b(forwards?|next|following|right|ahead|matching)\b|after caret|indentation|non-?(blank|whitespace)|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>",
-        unless_later: r"\b(<FORWARD>|(to|(stops?|lands?|ends) at) (the |its )?(very )?(end|last|bottom))\b",
+        unless_later: r"\b(<FORWARD>|levels? up|(to|(stops?|lands?|ends) at) (the |its )?(very )?(end|last|bottom))\b",
         ..claim(&[Motion], "never_forward", Scope::Onward)
     },
     Claim {
@@ -145,6 +145,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         says: r"\b(collaps|join|merg|leav|indent|column|one space|single space)",
         ..claim(&[Deletion], "only_removes_visible", Scope::Always)
     },
+    claim(&[Kind::ListDeletion], "only_removes_visible", Scope::Always),
     Claim {
         says: NEAR_THE_CARET,
         unless: NOT_AT_THE_CARET,
@@ -171,7 +172,11 @@ pub(super) const CLAIMS: &[Claim] = &[
         says: r"^[a-z]+ (the )?(selection|region|selected text)( to [a-z]+)?$",
         named: r"^[a-z]+ (selection|region)$",
         unless: r"<HEDGE>|\b(lines?|words?|also|too|whole|around|spaces?|whitespace|extend[a-z]*)\b",
-        ..claim(&[Deletion, CaseChange], "keeps_unselected_text", Scope::Selection)
+        ..claim(
+            &[Deletion, Kind::ListDeletion, CaseChange],
+            "keeps_unselected_text",
+            Scope::Selection,
+        )
     },
     Claim {
         says: "^(duplicate|surround|enclose|wrap)",
@@ -179,7 +184,10 @@ pub(super) const CLAIMS: &[Claim] = &[
         ..claim(&[Insertion], "only_inserts", Scope::Always)
     },
     // Typing may replace a selection.
-    Claim { unless: "indent", ..claim(&[Insertion], "only_inserts", Scope::Caret) },
+    Claim {
+        unless: "indent|adjust|breaks? the line",
+        ..claim(&[Insertion], "only_inserts", Scope::Caret)
+    },
     // A region may hold parts of lines, and with one line there is nothing to move.
     Claim {
         unless_first: r"\bin (the )?region\b",

@@ -13,8 +13,12 @@ pub(super) struct Wording {
     pub written_name: String,
     /// As written, on one line each.
     pub sentences: Vec<String>,
+    /// The paragraphs that hold examples, which are no prose.
+    pub examples: Vec<String>,
     /// The name's words, with spaces between them.
     pub name: String,
+    /// The same, less a first word that may be a package's prefix.
+    short_name: String,
     /// What the first sentence says the command does.
     pub summary: String,
     /// What all sentences say it does: without negated words, and without the cases in which it
@@ -26,7 +30,15 @@ pub(super) struct Wording {
 
 impl Wording {
     pub(super) fn of(command: &Command) -> Self {
-        let sentences = sentences(&command.doc);
+        let (mut sentences, mut examples) = (Vec::new(), Vec::new());
+        for paragraph in command.doc.split("\n\n") {
+            if paragraph.contains('|') && matches("<ARROW>", paragraph) {
+                sentences.extend(split_sentences(&replaced(phrases::EXAMPLE, paragraph, "$prose")));
+                examples.push(on_one_line(paragraph));
+            } else {
+                sentences.extend(split_sentences(paragraph));
+            }
+        }
         let said: Vec<String> =
             sentences.iter().map(|sentence| affirmed(&normalised(sentence))).collect();
         let summary = said.first().cloned().unwrap_or_default();
@@ -34,14 +46,32 @@ impl Wording {
         let aside = with_regex(phrases::ASIDE, |regex| {
             regex.find(&summary).map(|found| summary[found.start()..].to_owned())
         });
+        let name = name_words(&command.name);
+        // One word says too little: `tab-next` is no motion.
+        let short_name = match name.split_once(' ') {
+            Some((_, rest)) if rest.contains(' ') && !matches(phrases::NO_PREFIX, &name) => rest,
+            _ => &name,
+        };
         Self {
             written_name: command.name.clone(),
-            name: name_words(&command.name),
+            short_name: short_name.to_owned(),
+            name,
             exceptions: aside.flatten().iter().chain(later).cloned().collect::<Vec<_>>().join(". "),
             whole: said.join(". "),
             summary,
             sentences,
+            examples,
         }
+    }
+
+    /// Whether the name matches, with its prefix or without.
+    pub(super) fn is_named(&self, pattern: &'static str) -> bool {
+        matches(pattern, &self.name) || matches(pattern, &self.short_name)
+    }
+
+    /// The first sentence that matches, negated words and all.
+    pub(super) fn sentence(&self, pattern: &'static str) -> Option<&str> {
+        self.sentences.iter().map(String::as_str).find(|text| matches(pattern, &normalised(text)))
     }
 
     /// Each clause that can stand alone, with its sentence. One that a condition may govern is left out.
@@ -58,21 +88,17 @@ impl Wording {
     }
 }
 
-fn sentences(doc: &str) -> Vec<String> {
-    let mut all = Vec::new();
-    for paragraph in doc.split("\n\n") {
-        let mut sentence: Vec<&str> = Vec::new();
-        let mut words = paragraph.split_whitespace().peekable();
-        while let Some(word) = words.next() {
-            sentence.push(word);
-            let bare = word.trim_end_matches([')', '"']);
-            let ends = bare.ends_with(['.', '!', '?'])
-                && bare.len() > 1
-                && !matches!(bare.trim_start_matches('('), "e.g." | "i.e." | "..." | "vs.");
-            if words.peek().is_none_or(|next| ends && !next.starts_with(|c: char| c.is_lowercase()))
-            {
-                all.push(std::mem::take(&mut sentence).join(" "));
-            }
+fn split_sentences(paragraph: &str) -> Vec<String> {
+    let (mut all, mut sentence) = (Vec::new(), Vec::new());
+    let mut words = paragraph.split_whitespace().peekable();
+    while let Some(word) = words.next() {
+        sentence.push(word);
+        let bare = word.trim_end_matches([')', '"']);
+        let ends = bare.ends_with(['.', '!', '?'])
+            && bare.len() > 1
+            && !matches!(bare.trim_start_matches('('), "e.g." | "i.e." | "..." | "vs.");
+        if words.peek().is_none_or(|next| ends && !next.starts_with(char::is_lowercase)) {
+            all.push(std::mem::take(&mut sentence).join(" "));
         }
     }
     all
@@ -90,12 +116,18 @@ fn affirmed(sentence: &str) -> String {
     let kept = phrases::UNSAID
         .iter()
         .fold(sentence.to_owned(), |text, pattern| replaced(pattern, &text, " "));
-    kept.split_whitespace().collect::<Vec<_>>().join(" ")
+    on_one_line(&kept)
 }
 
-/// `forward-word`, `forward_word` and `ForwardWord` are all `forward word`.
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `forward-word`, `ForwardWord`, `<Plug>(forward_word)` and `my-lib/forward-word` are all `forward word`.
 fn name_words(name: &str) -> String {
-    replaced("[-_:./ ]+", &replaced("([a-z])([A-Z])", name, "$1 $2"), " ").trim().to_lowercase()
+    let bare = replaced(r"(?i)^.*<plug>|^.*[a-z](/|--|#)(?<rest>[a-z]+[-_])", name, "$rest");
+    let spaced = replaced("([a-z])([A-Z])|([A-Z])([A-Z][a-z])", &bare, "$1$3 $2$4");
+    replaced("[-_:./#() ]+", &spaced, " ").trim().to_lowercase()
 }
 
 /// An empty pattern matches nothing.

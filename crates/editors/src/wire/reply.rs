@@ -157,7 +157,12 @@ impl Change {
         self.crash.is_some() || self.hang.is_some() || self.blocked.is_some()
     }
 
-    fn into_outcome(self, before: &State, abilities: &Abilities, syntax: &Option<Arc<Syntax>>) -> Result<Outcome, String> {
+    fn into_outcome(
+        self,
+        before: &State,
+        abilities: &Abilities,
+        syntax: &Option<Arc<Syntax>>,
+    ) -> Result<Outcome, String> {
         let ending = self.crash.map(Outcome::Crash).or(self.hang.map(Outcome::Hang));
         if let Some(ending) = ending.or(self.blocked.map(Outcome::Blocked)) {
             return Ok(ending);
@@ -182,10 +187,15 @@ impl Change {
             _ => before.reselected(primary, others),
         };
         // A position outside the text is the command's fault, as on every other target.
-        Ok(match (state.map(|state| state.with_side(side).with_syntax(syntax.clone())), self.signal) {
-            (Err(outside), _) => Outcome::Crash(outside.to_string()),
-            (Ok(state), Some(message)) => Outcome::Signal { message, state },
-            (Ok(state), None) => Outcome::Done(state),
-        })
+        Ok(
+            match (
+                state.map(|state| state.with_side(side).with_syntax(syntax.clone())),
+                self.signal,
+            ) {
+                (Err(outside), _) => Outcome::Crash(outside.to_string()),
+                (Ok(state), Some(message)) => Outcome::Signal { message, state },
+                (Ok(state), None) => Outcome::Done(state),
+            },
+        )
     }
 }

@@ -203,7 +203,9 @@ has the syntax flag FLAG followed by one that has the next flag."
         (when (eq (char-syntax char) class) (push (string char) singles))
         (unless (zerop (logand flags 1)) (push char firsts))
         (unless (zerop (logand flags 2)) (push char seconds))))
-    (nconc singles (mapcan (lambda (a) (mapcar (lambda (b) (string a b)) seconds)) firsts))))
+    ;; Where both a newline and a carriage return end a comment, the newline comes first.
+    (nconc (nreverse singles)
+           (mapcan (lambda (a) (mapcar (lambda (b) (string a b)) seconds)) firsts))))
 
 (defun caretcheck-case--read-syntax ()
   "Return the protocol's description of the current syntax table."

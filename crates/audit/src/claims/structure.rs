@@ -1,0 +1,42 @@
+//! Which commands promise to keep brackets and quotes balanced.
+
+use caretcheck_core::Command;
+
+use super::table::Scope;
+use super::wording::{Wording, matches};
+
+/// Verbs that mean nothing else, in the name or first in the docstring.
+const LIST_VERBS: &str = r"\b(slurp|barf|convolute)s?\b";
+/// Verbs that count only where lists are spoken of.
+const COMMON_VERBS: &str = r"\b(splice|raise|(un|re)?wrap|split|join)s?\b";
+/// What the first sentence says is done to whole lists.
+const LIST_EDITS: &str = r"^((splice|raise|(un|re)?wrap|split|join|slurp|barf|convolute)s?\b.*\b<LIST>|<DELETE> ([a-z]+ ){0,4}(sexp|s-expression|balanced expression)s?|(transpose|swap|clone|absorb|add|change|push|move)s? (the |all |previous |next |hybrid |inside of |enclosing )+(sexp|(s-)?expression)s?|inserts? a balanced|moves? the (opening|closing) (delimiter|paren[a-z]*|bracket)|swaps? the enclosing <LIST>)\b";
+/// In any sentence.
+const PROMISES: &str = r"\b(keep|leav|stay|remain)[a-z]* ([a-z-]+ ){0,4}balanced\b|\b(respect|preserv|keep|maintain|skip)[a-z]* (over )?(the |any |all )?(intervening )?(delimiters|paren[a-z]*|brackets|balance|structure)\b|(\bwithout|\bnot|\bnever|n't) (break[a-z]* (the )?(balance|structure)|unbalanc)|\brefuses? to delete unless\b|\bunbalanced, (<REFUSES>)|\bsexp-aware\b";
+/// A sentence that says that a count turns the care off. `C-u` alone is never generated.
+const NOT_WITH_A_COUNT: &str = r"^with (a |an |arg )?(numeric )?(prefix|count)( arg[a-z]*)?( n)?,? (just |simply )?(skip|ignore|force|(do|call) `)";
+const TAKEN_BACK: &str =
+    r"\b(may|can|might|will) (leave [a-z ]*unbalanced|break the (balance|structure)|unbalance)";
+/// A first sentence that tells of a setting or a question, and of no edit.
+const NO_EDIT: &str = r"^(toggle|cancel|enable|disable|test|show|display)|\bminor mode\b";
+
+/// The runs in which `command` keeps the balance, and the words that say so.
+pub(super) fn promise<'a>(command: &Command, wording: &'a Wording) -> Option<(Scope, &'a str)> {
+    let speaks_of_lists =
+        [&wording.name, &wording.whole].iter().any(|text| matches(r"\b<LIST>\b", text));
+    let quote = if let Some(sentence) = wording.sentence(PROMISES) {
+        sentence
+    } else if matches(LIST_EDITS, &wording.summary) {
+        wording.sentences.first()?
+    } else if wording.is_named(LIST_VERBS) || wording.is_named(COMMON_VERBS) && speaks_of_lists {
+        &wording.written_name
+    } else {
+        return None;
+    };
+    let is_vetoed = matches(NO_EDIT, &wording.summary)
+        || matches(TAKEN_BACK, &wording.whole)
+        || command.count_index().is_some() && wording.sentence(NOT_WITH_A_COUNT).is_some();
+    let scope =
+        if wording.is_named(r"\b(region|selection)$") { Scope::Selection } else { Scope::Onward };
+    (!is_vetoed).then_some((scope, quote))
+}
