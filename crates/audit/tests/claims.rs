@@ -9,8 +9,9 @@ fn check(name: &str, doc: &str, expected: &str) {
     let mut command = Command::undocumented(name, &[]);
     command.document(doc).unwrap();
     let claims = read_claims(&command);
-    let words: Vec<&str> =
+    let mut words: Vec<&str> =
         claims.rules.iter().map(|rule| rule.code.split(' ').next().unwrap()).collect();
+    words.dedup();
     assert_eq!(words.join(" "), expected, "{name}: {doc}");
 }
 

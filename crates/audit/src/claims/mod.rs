@@ -39,7 +39,11 @@ pub fn read_claims(command: &Command) -> Claims {
         }));
     }
     if let Some((scope, quote)) = balance {
-        rules.extend(rule(command, "balanced", "", scope, None, quote));
+        let [usual, by_escape] = structure::runs_by_cause();
+        rules.extend(rule(command, "balanced", "", scope, Some(&usual), quote));
+        let second =
+            rule(command, "balanced", structure::ESCAPES_MEANING, scope, Some(&by_escape), quote);
+        rules.extend(second.map(|rule| Rule { cause: Some("escape".into()), ..rule }));
     }
     for (sentence, clause) in wording.clauses() {
         let statements = STATEMENTS.iter().filter(|statement| matches(statement.says, &clause));

@@ -20,6 +20,18 @@ const TAKEN_BACK: &str =
 /// A first sentence that tells of a setting or a question, and of no edit.
 const NO_EDIT: &str = r"^(toggle|cancel|enable|disable|test|show|display)|\bminor mode\b";
 
+pub(super) const ESCAPES_MEANING: &str =
+    "no backslash is moved to or from a bracket or quote, leaving it unpaired";
+
+/// Conditions that share the failures between two rules: the usual ones, and those in which a
+/// backslash escapes something else, as in `"|\n"` to `"\|"`. Many commands have that fault, and since a
+/// rule makes one finding, it would hide their others.
+pub(super) fn runs_by_cause() -> [String; 2] {
+    let escapes_changed = r#"["\\(", "\\)", "\\[", "\\]", "\\{", "\\}", "\\\""]
+        .some(|pair| before.text.split(pair).len() != after.text.split(pair).len())"#;
+    ["!", ""].map(|not| format!("(balanced || {not}{escapes_changed})"))
+}
+
 /// The runs in which `command` keeps the balance, and the words that say so.
 pub(super) fn promise<'a>(command: &Command, wording: &'a Wording) -> Option<(Scope, &'a str)> {
     let speaks_of_lists =
