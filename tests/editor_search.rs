@@ -100,6 +100,22 @@ fn balance_is_read_in_the_syntax_of_the_editor() {
     }
 }
 
+#[test]
+fn a_misplaced_backslash_is_a_finding_of_its_own() {
+    let library = "/// Erase a character, keeping brackets balanced.
+        fn erase() { if this.point < this.len { this.delete(this.point, this.point + 1); } }";
+    for (text, cause) in [("|()", "balanced"), (r"(\\|a)", "escape"), (r"|\\(", "escape")] {
+        let test = format!("test t\n\"{text}\"\nrun erase\nsurvives\n");
+        let project = Project::with(&[("a.rhai", library), ("a.caret", &test)]);
+        let report =
+            project.run(&["audit", "a.rhai", "--tests", "a.caret", "--json"]).exits(1).json();
+        assert_eq!(
+            (&report["findings"][0]["cause"], report["findings"].get(1)),
+            (&cause.into(), None)
+        );
+    }
+}
+
 fn check_gen(target: &str, commands: &[&str]) {
     if editor(target).is_some() {
         let project = Project::with(&[]);

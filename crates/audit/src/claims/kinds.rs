@@ -62,7 +62,7 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: Deletion,
         says: r"^<DELETE>\b",
         named: r"^(<BACKWARD> |<FORWARD> )?<DELETE>( (<FORWARD>|<BACKWARD>|<UNIT>|whole|to|end|start|beginning|of|by|head|region|selection|trailing|whitespace|blank|inner|around|inside))*$",
-        unless: r"<ADDS>|\b(by moving|chang|swap|puts? (a|an|one|it|them) |leav[a-z]* (a|an) [a-z]*(mark|placeholder)|capitali|becom|turn)",
+        unless: r"<ADDS>|\b(mov(e|es|ing) the (opening|closing|<LIST>)|by moving|chang|swap|puts? (a|an|one|it|them) |leav[a-z]* (a|an) [a-z]*(mark|placeholder)|capitali|becom|turn)",
     },
     KindPattern {
         kind: Kind::Copy,

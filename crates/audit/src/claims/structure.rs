@@ -27,8 +27,10 @@ pub(super) const ESCAPES_MEANING: &str =
 /// backslash escapes something else, as in `"|\n"` to `"\|"`. Many commands have that fault, and since a
 /// rule makes one finding, it would hide their others.
 pub(super) fn runs_by_cause() -> [String; 2] {
-    let escapes_changed = r#"["\\(", "\\)", "\\[", "\\]", "\\{", "\\}", "\\\""]
-        .some(|pair| before.text.split(pair).len() != after.text.split(pair).len())"#;
+    let escapes_changed = r#"["(", ")", "[", "]", "{", "}", "\""].some(|c| {
+        let escaped = after.text.split("\\" + c).len() - before.text.split("\\" + c).len();
+        escaped > 0 || escaped < after.text.split(c).len() - before.text.split(c).len() && escaped < 0
+    })"#;
     ["!", ""].map(|not| format!("(balanced || {not}{escapes_changed})"))
 }
 
