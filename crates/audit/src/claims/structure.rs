@@ -18,7 +18,7 @@ const NOT_WITH_A_COUNT: &str = r"^with (a |an |arg )?(numeric )?(prefix|count)( 
 const TAKEN_BACK: &str =
     r"\b(may|can|might|will) (leave [a-z ]*unbalanced|break the (balance|structure)|unbalance)";
 /// A first sentence that tells of a setting or a question, and of no edit.
-const NO_EDIT: &str = r"^(toggle|cancel|enable|disable|test|show|display)|\bminor mode\b";
+const NO_EDIT: &str = r"^(toggle|cancel|enable|disable|test|show|display)|\b(minor mode|window)\b";
 
 pub(super) const ESCAPES_MEANING: &str =
     "no backslash is moved to or from a bracket or quote, leaving it unpaired";
