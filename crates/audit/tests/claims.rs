@@ -156,6 +156,8 @@ fn commands_on_lists_keep_the_balance() {
         ("Kill the next word, and keep the parentheses balanced.", "only_removes_visible balanced"),
         ("Erase a word. It does not break the structure.", "only_removes_visible balanced"),
         ("Raise the number at point.", ""),
+        ("Split the line at each delimiter.", ""),
+        ("Kill a word. This does not keep brackets balanced.", "only_removes"),
         ("Toggle whether commands keep the text balanced.", ""),
         ("Unwrap the list. This may leave it unbalanced.", ""),
         (

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use ropey::Rope;
 
-use crate::{Selection, Side, State, Syntax};
+use crate::syntax::ReportedSyntax;
+use crate::{Selection, Side, State};
 
 /// Up to here, walking a text costs less than building its rope.
 pub(crate) const SHORT_BYTES: usize = 256;
@@ -27,7 +28,7 @@ pub struct Buffer {
     pending_undo: Option<Vec<Selection>>,
     time_travelled: bool,
     pub side: Side,
-    syntax: Option<Arc<Syntax>>,
+    syntax: ReportedSyntax,
 }
 
 /// Has the text as a string, as a rope or both, each made from the other when it is first needed.
@@ -58,7 +59,7 @@ impl Buffer {
             redo: Vec::new(),
             time_travelled: false,
             side: state.side.clone(),
-            syntax: state.syntax.0.clone(),
+            syntax: state.syntax.clone(),
         }
     }
 
@@ -75,8 +76,9 @@ impl Buffer {
     pub fn state(&self) -> State {
         let text = self.text().clone();
         let (primary, others) = (self.now.selections[0], self.now.selections[1..].to_vec());
-        let state = State::from_checked(text, self.len_chars(), primary, others);
-        state.with_side(self.side.clone()).with_syntax(self.syntax.clone())
+        let mut state = State::from_checked(text, self.len_chars(), primary, others);
+        (state.side, state.syntax) = (self.side.clone(), self.syntax.clone());
+        state
     }
 
     /// O(n) the first time after an edit.

@@ -110,8 +110,13 @@ impl State {
 
     /// This state in the syntax that an editor reported, or else in the plain one.
     #[doc(hidden)]
-    pub fn with_syntax(self, syntax: Option<Arc<Syntax>>) -> Self {
-        Self { syntax: ReportedSyntax(syntax), ..self }
+    pub fn with_syntax(self, syntax: Option<Syntax>) -> Self {
+        Self { syntax: ReportedSyntax(syntax.map(Arc::new)), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn with_syntax_of(self, other: &State) -> Self {
+        Self { syntax: other.syntax.clone(), ..self }
     }
 
     #[doc(hidden)]
@@ -128,14 +133,14 @@ impl State {
     ) -> Result<Self, Error> {
         let others = self.others.iter().map(|other| other.map(&moved)).collect();
         let state = Self::with_selections(text, self.primary.map(&moved), others)?;
-        Ok(Self { side: self.side.clone(), syntax: self.syntax.clone(), ..state })
+        Ok(state.with_side(self.side.clone()).with_syntax_of(self))
     }
 
     /// This text and side state with other selections.
     #[doc(hidden)]
     pub fn reselected(&self, primary: Selection, others: Vec<Selection>) -> Result<Self, Error> {
         let state = Self::of_length(self.text.clone(), self.len_chars, primary, others)?;
-        Ok(Self { side: self.side.clone(), syntax: self.syntax.clone(), ..state })
+        Ok(state.with_side(self.side.clone()).with_syntax_of(self))
     }
 
     pub fn text(&self) -> &str {

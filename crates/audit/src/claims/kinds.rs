@@ -62,7 +62,7 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: Deletion,
         says: r"^<DELETE>\b",
         named: r"^(<BACKWARD> |<FORWARD> )?<DELETE>( (<FORWARD>|<BACKWARD>|<UNIT>|whole|to|end|start|beginning|of|by|head|region|selection|trailing|whitespace|blank|inner|around|inside))*$",
-        unless: r"<ADDS>|\b(mov(e|es|ing) the (opening|closing|<LIST>)|by moving|chang|swap|puts? (a|an|one|it|them) |leav[a-z]* (a|an) [a-z]*(mark|placeholder)|capitali|becom|turn)",
+        unless: r"<ADDS>|\b(mov(e|es|ing) the (opening|closing|<BRACKET>)|by moving|chang|swap|puts? (a|an|one|it|them) |leav[a-z]* (a|an) [a-z]*(mark|placeholder)|capitali|becom|turn)",
     },
     KindPattern {
         kind: Kind::Copy,
@@ -85,7 +85,7 @@ pub(super) const KINDS: &[KindPattern] = &[
     KindPattern {
         kind: Motion,
         says: r"^<MOVE>( caret)?( (just|vertically|horizontally|directly))? (to|<FORWARD>|<BACKWARD>|back|over|past|by|across|onto|out|into|after|before|<AMOUNT> <UNIT>)\b|^<MOVE> caret\b|^(put|place)s? caret\b|^(find|search)[^,;]* and (<MOVE>|puts?|places?) caret\b|^(forward|backward)s? (to|one|\[count\])|^to (the|\[count\])|^\[count\] <UNIT> (<FORWARD>|<BACKWARD>|to the)\b",
-        named: r"^((move|go|goto|jump|skip|cursor) )?((to|the|of|by|forwards?|backwards?|back|next|prev|previous|start|beginning|end|buffer|indentation|<UNIT>) )*(forwards?|backwards?|next|prev|previous|start|beginning|end)( (to|of|start|beginning|end|buffer|thing|string|function|statement|whitespace|<LIST>|<UNIT>))*$|^((move|go|cursor) (char |cursor )?|(char|word) )(left|right)$",
+        named: r"^((move|go|goto|jump|skip|cursor) )?((to|the|of|by|forwards?|backwards?|back|next|prev|previous|start|beginning|end|buffer|indentation|<UNIT>) )*(forwards?|backwards?|next|prev|previous|start|beginning|end)( (to|of|start|beginning|end|buffer|thing|string|function|statement|whitespace|<LIST>|<BRACKET>|<UNIT>))*$|^((move|go|cursor) (char |cursor )?|(char|word) )(left|right)$",
         unless: r"<ADDS>|<REMOVES>|<REORDERS>|history|\b(along|with it)\b|, (acts?|behaves?) (as|like) `",
     },
 ];

@@ -16,10 +16,8 @@ pub(super) const FRAGMENTS: &[(&str, &str)] = &[
         "<UNIT>",
         "(char|character|grapheme|(big |sub-? ?)?word|token|symbol|line|sentence|paragraph|sexp|expression|block|page|defun|argument|arg|field|number)s?",
     ),
-    (
-        "<LIST>",
-        "(sexp|s-exp(ression)?|expression|list|form|paren(these|thesi)?|bracket|delimiter)s?",
-    ),
+    ("<LIST>", "(sexp|s-exp(ression)?|expression|list|form)s?"),
+    ("<BRACKET>", "(paren(these|thesi)?|bracket|delimiter)s?"),
     ("<WHICH>", "(the |this |its )?(current |caret's |whole |entire )?"),
     ("<BUFFER>", "(the )?(buffer|text|document|file|input)"),
     ("<DELETE>", "(delete|kill|remove|erase|cut|strip|trim|zap|backspace|discard)s?"),
@@ -54,6 +52,7 @@ pub(super) const FRAGMENTS: &[(&str, &str)] = &[
 pub(super) const SYNONYMS: &[(&str, &str)] = &[
     (r"\b(the )?(insertion point|cursor|caret|point)\b", "caret"),
     (r"\bbeginning\b", "start"),
+    ("regular expression", "regexp"),
     (r"\bcaret's\b", "the caret's"),
     (r"\bwhite[ -]?space\b", "whitespace"),
     (r"\b(upper|lower|title)[ -]case", "${1}case"),

@@ -5,27 +5,39 @@ use caretcheck_core::Command;
 use super::table::Scope;
 use super::wording::{Wording, matches};
 
-/// Verbs that mean nothing else, in the name or first in the docstring.
-const LIST_VERBS: &str = r"\b(slurp|barf|convolute)s?\b";
-/// Verbs that count only where lists are spoken of.
-const COMMON_VERBS: &str = r"\b(splice|raise|(un|re)?wrap|split|join)s?\b";
-/// What the first sentence says is done to whole lists.
-const LIST_EDITS: &str = r"^((splice|raise|(un|re)?wrap|split|join|slurp|barf|convolute)s?\b.*\b<LIST>|<DELETE> ([a-z]+ ){0,4}(sexp|s-expression|balanced expression)s?|(transpose|swap|clone|absorb|add|change|push|move)s? (the |all |previous |next |hybrid |inside of |enclosing )+(sexp|(s-)?expression)s?|inserts? a balanced|moves? the (opening|closing) (delimiter|paren[a-z]*|bracket)|swaps? the enclosing <LIST>)\b";
+/// Verbs that mean nothing else.
+const LIST_VERBS: &str = r"\b(slurp|barf|convolute)\b";
+/// Verbs that count only where the name or the first sentence speaks of lists.
+const COMMON_VERBS: &str = r"\b(splice|raise|(un|re)?wrap|split|join)\b";
+/// First sentences that tell of an edit to whole lists.
+const LIST_EDITS: &str = concat!(
+    r"^(splice|raise|(un|re)?wrap|split|join|slurp|barf|convolute)s? ([a-z]+ ){0,3}<LIST>\b",
+    r"|^<DELETE> ([a-z]+ ){0,4}(sexp|s-expression|balanced expression)",
+    r"|^(transpose|swap|clone|absorb|add|change|push|move)s? ((the|all|previous|next|hybrid|inside of|enclosing) )+(sexp|(s-)?expression)",
+    r"|^(move|swap)s? the (opening|closing|enclosing) <BRACKET>|^inserts? a balanced",
+);
 /// In any sentence.
-const PROMISES: &str = r"\b(keep|leav|stay|remain)[a-z]* ([a-z-]+ ){0,4}balanced\b|\b(respect|preserv|keep|maintain|skip)[a-z]* (over )?(the |any |all )?(intervening )?(delimiters|paren[a-z]*|brackets|balance|structure)\b|(\bwithout|\bnot|\bnever|n't) (break[a-z]* (the )?(balance|structure)|unbalanc)|\brefuses? to delete unless\b|\bunbalanced, (<REFUSES>)|\bsexp-aware\b";
+const PROMISES: &str = concat!(
+    r"\b(keep|leav|stay|remain)[a-z]* ([a-z-]+ ){0,4}balanced\b",
+    r"|\b(respect|preserv|keep|maintain|skip)[a-z]* ((over|the|any|all|intervening) )*(<BRACKET>|balance|structure)\b",
+    r"|(\bwithout|\bnot|\bnever|n't) (break[a-z]* (the )?(balance|structure)|unbalanc)",
+    r"|\brefuses? to delete unless\b|\bunbalanced, <REFUSES>|\bsexp-aware\b",
+);
+const TAKEN_BACK: &str = concat!(
+    r"(\bwithout|\bnot|\bnever|n't) ([a-z]+ )?(keep|respect|preserv|maintain|stay|remain)",
+    r"|\b(may|can|might|will) (leave [a-z ]*unbalanced|break the (balance|structure)|unbalance)",
+);
 /// A sentence that says that a count turns the care off. `C-u` alone is never generated.
 const NOT_WITH_A_COUNT: &str = r"^with (a |an |arg )?(numeric )?(prefix|count)( arg[a-z]*)?( n)?,? (just |simply )?(skip|ignore|force|(do|call) `)";
-const TAKEN_BACK: &str =
-    r"\b(may|can|might|will) (leave [a-z ]*unbalanced|break the (balance|structure)|unbalance)";
-/// A first sentence that tells of a setting or a question, and of no edit.
+/// A first sentence that tells of something else than an edit.
 const NO_EDIT: &str = r"^(toggle|cancel|enable|disable|test|show|display)|\b(minor mode|window)\b";
 
 pub(super) const ESCAPES_MEANING: &str =
     "no backslash is moved to or from a bracket or quote, leaving it unpaired";
 
 /// Conditions that share the failures between two rules: the usual ones, and those in which a
-/// backslash escapes something else, as in `"|\n"` to `"\|"`. Many commands have that fault, and since a
-/// rule makes one finding, it would hide their others.
+/// backslash escapes something else, as when killing the `n` of `"\n"`. Many commands have that
+/// fault, and since a rule makes one finding, it would hide their others.
 pub(super) fn runs_by_cause() -> [String; 2] {
     let escapes_changed = r#"["(", ")", "[", "]", "{", "}", "\""].some(|c| {
         let escaped = after.text.split("\\" + c).len() - before.text.split("\\" + c).len();
@@ -37,7 +49,7 @@ pub(super) fn runs_by_cause() -> [String; 2] {
 /// The runs in which `command` keeps the balance, and the words that say so.
 pub(super) fn promise<'a>(command: &Command, wording: &'a Wording) -> Option<(Scope, &'a str)> {
     let speaks_of_lists =
-        [&wording.name, &wording.whole].iter().any(|text| matches(r"\b<LIST>\b", text));
+        [&wording.name, &wording.summary].iter().any(|text| matches(r"\b<LIST>\b", text));
     let quote = if let Some(sentence) = wording.sentence(PROMISES) {
         sentence
     } else if matches(LIST_EDITS, &wording.summary) {
@@ -48,7 +60,7 @@ pub(super) fn promise<'a>(command: &Command, wording: &'a Wording) -> Option<(Sc
         return None;
     };
     let is_vetoed = matches(NO_EDIT, &wording.summary)
-        || matches(TAKEN_BACK, &wording.whole)
+        || wording.sentence(TAKEN_BACK).is_some()
         || command.count_index().is_some() && wording.sentence(NOT_WITH_A_COUNT).is_some();
     let scope =
         if wording.is_named(r"\b(region|selection)$") { Scope::Selection } else { Scope::Onward };

@@ -1,7 +1,5 @@
 //! What came of a case, on its way back. Each state is sent as its changes from the one before.
 
-use std::sync::Arc;
-
 use caretcheck_core::{Abilities, Case, Outcome, Rejection, Selection, State, Syntax, Trace};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -66,10 +64,9 @@ impl CaseReply {
             };
         }
         let changes = self.steps.ok_or("it has none of `steps`, `reject` and `unknown`")?;
-        let syntax = self.syntax.map(Arc::new);
-        let mut start = asked_start(case, abilities).with_syntax(syntax.clone());
+        let mut start = asked_start(case, abilities).with_syntax(self.syntax);
         if let Some(change) = self.start {
-            let Outcome::Done(changed) = change.into_outcome(&start, abilities, &syntax)? else {
+            let Outcome::Done(changed) = change.into_outcome(&start, abilities)? else {
                 return Err("`start` holds only a state; a failed setup is a `reject`".to_owned());
             };
             start = changed;
@@ -80,7 +77,7 @@ impl CaseReply {
             let before = outcomes.last().map_or(Some(&start), Outcome::state);
             let before = before.ok_or("`steps` goes on after a step that ended the case")?;
             let says_it_ended = change.ends_the_case();
-            let outcome = change.into_outcome(before, abilities, &syntax)?;
+            let outcome = change.into_outcome(before, abilities)?;
             // The program went on from a position outside the text, not knowing that it is one.
             let is_lost = outcome.state().is_none() && !says_it_ended;
             outcomes.push(outcome);
@@ -157,12 +154,7 @@ impl Change {
         self.crash.is_some() || self.hang.is_some() || self.blocked.is_some()
     }
 
-    fn into_outcome(
-        self,
-        before: &State,
-        abilities: &Abilities,
-        syntax: &Option<Arc<Syntax>>,
-    ) -> Result<Outcome, String> {
+    fn into_outcome(self, before: &State, abilities: &Abilities) -> Result<Outcome, String> {
         let ending = self.crash.map(Outcome::Crash).or(self.hang.map(Outcome::Hang));
         if let Some(ending) = ending.or(self.blocked.map(Outcome::Blocked)) {
             return Ok(ending);
@@ -187,15 +179,10 @@ impl Change {
             _ => before.reselected(primary, others),
         };
         // A position outside the text is the command's fault, as on every other target.
-        Ok(
-            match (
-                state.map(|state| state.with_side(side).with_syntax(syntax.clone())),
-                self.signal,
-            ) {
-                (Err(outside), _) => Outcome::Crash(outside.to_string()),
-                (Ok(state), Some(message)) => Outcome::Signal { message, state },
-                (Ok(state), None) => Outcome::Done(state),
-            },
-        )
+        Ok(match (state.map(|state| state.with_side(side).with_syntax_of(before)), self.signal) {
+            (Err(outside), _) => Outcome::Crash(outside.to_string()),
+            (Ok(state), Some(message)) => Outcome::Signal { message, state },
+            (Ok(state), None) => Outcome::Done(state),
+        })
     }
 }

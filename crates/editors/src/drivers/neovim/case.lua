@@ -112,7 +112,8 @@ local function read_syntax()
   local start, finish = vim.bo.commentstring:match('^%s*(%S.-)%s*%%s%s*(.-)%s*$')
   -- Older versions have C's 'commentstring' in a buffer of no language.
   local comments = start and vim.bo.filetype ~= '' and { { start, finish == '' and '\n' or finish } } or nil
-  return reply.encode({ brackets = brackets[1] and brackets, escapes = vim.bo.quoteescape, comments = comments })
+  local escapes = vim.bo.quoteescape
+  return reply.encode({ brackets = brackets[1] and brackets, escapes = escapes, comments = comments })
 end
 
 ---@param case Case
