@@ -156,6 +156,7 @@ fn commands_on_lists_keep_the_balance() {
         ("Kill the next word, and keep the parentheses balanced.", "only_removes_visible balanced"),
         ("Erase a word. It does not break the structure.", "only_removes_visible balanced"),
         ("Raise the number at point.", ""),
+        ("Delete the sexp.", "only_removes"),
         ("Split the line at each delimiter.", ""),
         ("Kill a word. This does not keep brackets balanced.", "only_removes"),
         ("Toggle whether commands keep the text balanced.", ""),
