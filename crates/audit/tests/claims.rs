@@ -152,7 +152,7 @@ fn other_counts_and_examples_leave_a_direction() {
 fn commands_on_lists_keep_the_balance() {
     for (doc, expected) in [
         ("Raise the next form.", "balanced"),
-        ("Remove the last sexp from the list by moving its bracket.", "balanced"),
+        ("Remove the last sexp from the list by moving its closing bracket.", "balanced"),
         ("Kill the next word, and keep the parentheses balanced.", "only_removes_visible balanced"),
         ("Erase a word. It does not break the structure.", "only_removes_visible balanced"),
         ("Raise the number at point.", ""),
