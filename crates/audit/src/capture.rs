@@ -2,10 +2,12 @@
 
 use caretcheck_core::{Command, Outcome, State, Step, stable_hash};
 use caretcheck_format::{Action, Expectation, Notation, Origin, Settings, Test, marked_text};
-use caretcheck_search::{Observation, Oracle, Violation};
+use caretcheck_search::{Basis, Finding, Observation};
+
+use crate::quote::one_line;
 
 /// A test that passes by construction. Its name depends only on its case.
-pub fn captured_test(seen: &Observation) -> Test {
+pub(crate) fn captured_test(seen: &Observation) -> Test {
     let settings = Settings { setups: setups(seen), ..Settings::default() };
     Test::new(case_name(seen), settings, captured(seen))
 }
@@ -51,33 +53,33 @@ fn expectations(before: &State, outcome: &Outcome) -> Vec<Expectation> {
 }
 
 /// Identifies the documentation that a finding was judged against.
-pub fn doc_hash(command: &Command) -> String {
-    format!("{:016x}", stable_hash(&command.doc.split_whitespace().collect::<Vec<_>>().join(" ")))
+pub(crate) fn doc_hash(command: &Command) -> String {
+    format!("{:016x}", stable_hash(&one_line(&command.doc)))
 }
 
 /// A suspect is a test that passes and carries its reason. Any other finding is a test that fails
 /// until the command is fixed, whether by doing the right thing or by refusing.
-pub fn finding_test(
-    violation: &Violation,
+pub(crate) fn finding_test(
+    finding: &Finding,
     command: Option<&Command>,
     origin_details: &str,
 ) -> Test {
-    let Violation { oracle, fault, .. } = violation;
+    let Finding { oracle, fault, .. } = finding;
     let mut notes = vec![
-        ("command", violation.command.clone()),
-        ("oracle", oracle.word().into()),
-        ("reason", violation.reason.clone()),
+        ("command", finding.command.clone()),
+        ("oracle", oracle.word.into()),
+        ("reason", finding.reason.clone()),
     ];
-    notes.extend((!violation.quote.is_empty()).then(|| ("quote", violation.quote.clone())));
+    notes.extend((!finding.quote.is_empty()).then(|| ("quote", finding.quote.clone())));
     let (origin, actions) = if oracle.only_suspects() {
-        notes.extend(violation.assertion.clone().map(|assertion| ("claim", assertion)));
-        let proposed = violation.expected.as_ref().and_then(Outcome::state);
+        notes.extend(finding.assertion.clone().map(|assertion| ("claim", assertion)));
+        let proposed = finding.expected.as_ref().and_then(Outcome::state);
         notes.extend(proposed.map(|state| ("proposed", marked_text(state, &Notation::default()))));
         ("suspect", captured(fault))
     } else {
-        (if *oracle == Oracle::Reference { "reference" } else { "flipped" }, failing(violation))
+        (if oracle.basis == Basis::Reference { "reference" } else { "flipped" }, failing(finding))
     };
-    notes.push(("cause", violation.cause.clone()));
+    notes.push(("cause", finding.cause.clone()));
     notes.extend(command.map(|command| ("doc", doc_hash(command))));
     let settings = Settings {
         setups: setups(fault),
@@ -88,44 +90,35 @@ pub fn finding_test(
             .collect(),
         ..Settings::default()
     };
-    let title = match oracle {
-        Oracle::Crash => "does not crash",
-        Oracle::Hang => "does not hang",
-        Oracle::Contract => "keeps its contract",
-        Oracle::Relation => "keeps its law",
-        Oracle::Reference => "agrees with the reference",
-        Oracle::Claim | Oracle::Judge => "does what its documentation says",
-    };
-    Test::new(format!("{} {title}", violation.command), settings, actions)
+    Test::new(format!("{} {}", finding.command, oracle.title), settings, actions)
 }
 
-fn failing(violation: &Violation) -> Vec<Action> {
+fn failing(finding: &Finding) -> Vec<Action> {
     let mut actions = Vec::new();
     let survives = || Action::Expect(Expectation::Survives);
-    for run in violation.runs() {
+    for run in finding.runs() {
         let case = run.observation.case();
         actions.push(Action::Start(case.start.clone()));
         actions.extend(case.steps.iter().cloned().map(Action::Step));
         // A contract's `before` is the state before the last step, which an expectation marks off.
-        if case.steps.len() > 1 && violation.compared.is_empty() && violation.oracle > Oracle::Hang
-        {
+        if case.steps.len() > 1 && finding.compared.is_empty() && !finding.is_fatal() {
             actions.insert(actions.len() - 1, survives());
         }
-        match &violation.expected {
-            Some(Outcome::Signal { .. }) if violation.cause == "refusal" => {
+        match &finding.expected {
+            Some(Outcome::Signal { .. }) if finding.cause == "refusal" => {
                 actions.push(Action::Expect(Expectation::Signals(String::new())))
             }
-            Some(Outcome::Done(_)) if violation.cause == "refusal" => {}
+            Some(Outcome::Done(_)) if finding.cause == "refusal" => {}
             _ => actions.push(survives()),
         }
         actions.extend(run.saved_as.map(Action::Save));
     }
     let expected =
-        violation.expected.as_ref().and_then(Outcome::state).cloned().map(Expectation::State);
+        finding.expected.as_ref().and_then(Outcome::state).cloned().map(Expectation::State);
     actions.extend(
         expected
             .into_iter()
-            .chain(violation.assertion.clone().map(Expectation::Assert))
+            .chain(finding.assertion.clone().map(Expectation::Assert))
             .map(Action::Expect),
     );
     actions

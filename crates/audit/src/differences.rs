@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use caretcheck_core::{Command, Error, Globs, Target};
+use caretcheck_core::{Error, Globs, Target};
 use caretcheck_runner::toml_file;
-use caretcheck_search::{Accepted, DIFFERENCE_KINDS, Pairing, Report};
+use caretcheck_search::{Accepted, CommandResult, DIFFERENCE_KINDS, Pairing, Subject};
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -41,66 +41,65 @@ impl Differences {
         Ok(read)
     }
 
-    /// The indices of the entries that speak of `command`, which is one of `all`.
-    fn entries_for(&self, command: &str, all: &[&str]) -> Vec<usize> {
-        let covers = |entry: &Entry| {
-            Globs::only(&entry.command).pick(all).is_ok_and(|names| names.contains(&command))
+    /// The indices of the entries that speak of `command`, which is one of `subjects`.
+    fn entries_for(&self, command: &str, subjects: &[Subject]) -> Vec<usize> {
+        let all: Vec<&str> = subjects.iter().map(|subject| &*subject.command.name).collect();
+        let covers = |index: &usize| {
+            Globs::only(&self.accept[*index].command)
+                .pick(&all)
+                .is_ok_and(|names| names.contains(&command))
         };
-        (0..self.accept.len()).filter(|index| covers(&self.accept[*index])).collect()
+        (0..self.accept.len()).filter(covers).collect()
     }
 
-    /// None when the reference has no such command. `_` and `-` in a name count as the same.
-    pub(crate) fn pairing(
+    /// Gives each subject its counterpart, if it has one. `_` and `-` in a name count as the same.
+    pub(crate) fn pair(
         &self,
-        command: &Command,
-        all: &[&str],
+        subjects: &mut [Subject],
         reference: &mut dyn Target,
-    ) -> Result<Option<Pairing>, Error> {
-        let mut look_up = |name: &str| {
-            reference
-                .commands(&Globs::only(name))
-                .map(|found| found.iter().any(|other| other.name == name))
+    ) -> Result<(), Error> {
+        let mut has = |name: &str| {
+            Ok(reference.commands(&Globs::only(name))?.iter().any(|it| it.name == name))
         };
-        let name = match self.names.get(&command.name) {
-            Some(mapped) => look_up(mapped)
-                .map_err(|error| error.within("the reference"))?
-                .then(|| mapped.clone()),
-            None => [
-                command.name.clone(),
-                command.name.replace('_', "-"),
-                command.name.replace('-', "_"),
-            ]
-            .into_iter()
-            .find(|name| look_up(name) == Ok(true)),
-        };
-        let accepted = |index: usize| Accepted {
-            kind: self.accept[index].kind.clone(),
-            when: self.accept[index].when.clone(),
-        };
-        Ok(name.map(|name| Pairing {
-            name,
-            accepted: self.entries_for(&command.name, all).into_iter().map(accepted).collect(),
-        }))
+        for index in 0..subjects.len() {
+            let own = &subjects[index].command.name;
+            let name = match self.names.get(own) {
+                Some(mapped) => has(mapped)
+                    .map_err(|error: Error| error.within("the reference"))?
+                    .then(|| mapped.clone()),
+                None => [own.clone(), own.replace('_', "-"), own.replace('-', "_")]
+                    .into_iter()
+                    .find(|name| has(name) == Ok(true)),
+            };
+            let entries = self.entries_for(own, subjects).into_iter().map(|at| &self.accept[at]);
+            let accepted = entries
+                .map(|it| Accepted { kind: it.kind.clone(), when: it.when.clone() })
+                .collect();
+            subjects[index].pairing = name.map(|name| Pairing { name, accepted });
+        }
+        if subjects.iter().all(|subject| subject.pairing.is_none()) {
+            return Err(Error::new(
+                "the reference has none of these commands; pair them with `--map NAME=ITS_NAME`",
+            ));
+        }
+        Ok(())
     }
 
     /// The accepted differences of commands that ran, which no case showed.
-    pub(crate) fn vanished(&self, reports: &[Report], all: &[&str]) -> Vec<String> {
+    pub(crate) fn vanished(&self, results: &[CommandResult], subjects: &[Subject]) -> Vec<String> {
         let mut seen = BTreeMap::<usize, bool>::new();
-        for report in reports.iter().filter(|report| report.cases > 0 && !report.unfinished) {
-            for (own_index, index) in
-                self.entries_for(&report.command.name, all).into_iter().enumerate()
-            {
-                *seen.entry(index).or_default() |= report.accepted_seen.contains(&own_index);
+        for result in results.iter().filter(|result| result.counts.ran > 0 && !result.unfinished) {
+            let entries = self.entries_for(&result.command.name, subjects);
+            for (own_index, index) in entries.into_iter().enumerate() {
+                *seen.entry(index).or_default() |= result.accepted_seen.contains(&own_index);
             }
         }
-        let unseen =
-            seen.into_iter().filter(|(_, seen)| !seen).map(|(index, _)| &self.accept[index]);
-        unseen
-            .map(
-                |Entry { command, why, .. }| {
-                    if why.is_empty() { command.clone() } else { format!("{command}: {why}") }
-                },
-            )
+        let worded = |Entry { command, why, .. }: &Entry| {
+            if why.is_empty() { command.clone() } else { format!("{command}: {why}") }
+        };
+        seen.into_iter()
+            .filter(|(_, seen)| !seen)
+            .map(|(index, _)| worded(&self.accept[index]))
             .collect()
     }
 }

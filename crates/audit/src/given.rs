@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use caretcheck_core::{Case, Step};
 use caretcheck_format::{Settings, Test};
-use caretcheck_runner::{TestFile, cases_of};
+use caretcheck_runner::{TestFile, cases_of, last_command};
 
 /// For each step of `test` that runs a command, the case that ends with that step.
 pub(crate) fn cases_by_step(test: &Test, file: &Settings) -> Vec<Case> {
@@ -20,7 +20,7 @@ pub(crate) fn cases_by_step(test: &Test, file: &Settings) -> Vec<Case> {
 }
 
 /// The cases of all tests that are not skipped, by the command that they end with.
-pub fn cases_by_command(files: &[TestFile]) -> BTreeMap<String, Vec<Case>> {
+pub(crate) fn cases_by_command(files: &[TestFile]) -> BTreeMap<String, Vec<Case>> {
     let mut by_command = BTreeMap::<String, Vec<Case>>::new();
     for suite in files.iter().map(|file| &file.suite) {
         let tests = suite
@@ -33,4 +33,8 @@ pub fn cases_by_command(files: &[TestFile]) -> BTreeMap<String, Vec<Case>> {
         }
     }
     by_command
+}
+
+pub(crate) fn tests_without_a_run(files: &[TestFile]) -> usize {
+    files.iter().flat_map(|file| &file.suite.tests).filter(|it| last_command(it).is_none()).count()
 }

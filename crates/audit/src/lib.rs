@@ -1,23 +1,28 @@
-//! Internal to caretcheck: claims read from docstrings, and findings with their files.
+//! Internal to caretcheck: the pipeline from a request to a report, claims read from docstrings, and
+//! findings with their files.
 //!
 //! Use the `caretcheck` crate instead; this one may change in any release.
 
 mod capture;
 mod claims;
-mod describe;
+mod contracts;
 mod differences;
-mod examine;
 mod flip;
+mod generate;
 mod given;
+mod pipeline;
+mod quote;
+pub mod report;
 mod review;
+mod reviewer;
 mod store;
 
-pub use capture::{captured_test, doc_hash, finding_test};
 pub use claims::{Claims, read_claims};
-pub use describe::describe;
+pub use contracts::{Contract, ContractFile};
 pub use differences::Differences;
-pub use examine::{Examination, Examined, Finding, Plan, examine};
 pub use flip::flip;
-pub use given::cases_by_command;
-pub use review::{Decided, Decision, Journal, Pending, Ruling, pending};
-pub use store::Store;
+pub use generate::{CAUTION, Generated, generate};
+pub use pipeline::{Request, SUITE, run};
+pub use quote::{Quote, one_line};
+pub use review::{Decided, Decision, Journal, Pending, Ruling, decide_all, pending};
+pub use reviewer::{Review, Reviewer, Searched};

@@ -6,16 +6,17 @@
 use std::path::{Path, PathBuf};
 
 use caretcheck_core::{Case, Command, Error, stable_hash};
-use caretcheck_format::{Action, Notation, Settings, print_settings, print_test};
+use caretcheck_format::{Action, Settings, print_settings};
 use caretcheck_runner::{TargetSpec, TestFile, files};
-use caretcheck_search::{Oracle, Violation};
+use caretcheck_search::{Basis, Finding, oracle_named};
 
-use crate::capture::captured;
+use crate::capture::{captured, doc_hash};
 use crate::given::cases_by_step;
-use crate::{Ruling, doc_hash, finding_test};
+use crate::review::Ruling;
 
-pub struct Store {
-    folder: PathBuf,
+#[derive(Default)]
+pub(crate) struct Store {
+    folder: Option<PathBuf>,
     /// What each file says above its test: the target, and what that loads.
     head: Settings,
     earlier: Vec<Earlier>,
@@ -51,97 +52,97 @@ impl Earlier {
         earlier.collect()
     }
 
-    fn has_cause_of(&self, violation: &Violation) -> bool {
-        self.is_about(&violation.command, violation.oracle)
-            && self.settings.note("cause") == Some(&violation.cause)
+    fn has_cause_of(&self, finding: &Finding) -> bool {
+        self.has_oracle_of(finding) && self.settings.note("cause") == Some(&finding.cause)
     }
 
-    fn has_case_of(&self, violation: &Violation) -> bool {
-        self.settings.note("command") == Some(&violation.command)
-            && self.cases.contains(violation.fault.case())
+    fn has_case_of(&self, finding: &Finding) -> bool {
+        self.settings.note("command") == Some(&finding.command)
+            && self.cases.contains(finding.fault.case())
     }
 
     /// A crash's cause is its line, which moves as the source is edited.
-    fn is_same_crash(&self, violation: &Violation) -> bool {
-        violation.oracle == Oracle::Crash
-            && self.is_about(&violation.command, Oracle::Crash)
-            && self.has_case_of(violation)
+    fn is_same_crash(&self, finding: &Finding) -> bool {
+        finding.is_fatal() && self.has_oracle_of(finding) && self.has_case_of(finding)
     }
 
     /// Whether this test fails, or is suspected, for the same fault.
-    fn shows(&self, violation: &Violation) -> bool {
-        let (cause, case) = (self.has_cause_of(violation), self.has_case_of(violation));
+    fn shows(&self, finding: &Finding) -> bool {
+        let (cause, case) = (self.has_cause_of(finding), self.has_case_of(finding));
         match self.ruling {
             Some(Ruling::Correct | Ruling::DocsWrong) => false,
             // Another claim may object to the same case, and a judge does not see every case again.
-            Some(Ruling::Bug) if violation.oracle.only_suspects() => {
-                case || cause && violation.oracle == Oracle::Judge
+            Some(Ruling::Bug) if finding.oracle.only_suspects() => {
+                case || cause && finding.oracle.basis == Basis::Judge
             }
-            _ => cause && case || self.is_same_crash(violation),
+            _ => cause && case || self.is_same_crash(finding),
         }
     }
 
-    fn is_about(&self, command: &str, oracle: Oracle) -> bool {
-        self.settings.note("command") == Some(command)
-            && self.settings.note("oracle") == Some(oracle.word())
+    fn has_oracle_of(&self, finding: &Finding) -> bool {
+        self.settings.note("command") == Some(&finding.command)
+            && self.settings.note("oracle") == Some(finding.oracle.word)
     }
 }
 
 impl Store {
-    /// Reads the findings that `folder` has. It is made only when there is one to write.
-    pub fn open(folder: &Path, head: Settings) -> Result<Self, Error> {
-        if folder.exists() && !folder.is_dir() {
-            return Err(Error::new(format!(
-                "{} is a file, and findings go in a folder",
-                folder.display()
-            )));
-        }
-        let paths = if folder.is_dir() { files::find_in_folder(folder)? } else { Vec::new() };
-        let mut earlier = Vec::new();
-        for path in paths {
-            earlier.extend(Earlier::all_in(&TestFile::read(&path)?, &head));
-        }
-        Ok(Self { folder: folder.to_owned(), head, earlier })
-    }
-
-    /// Also reads the decisions that reviews have filed in and below `suite`, which need not exist.
-    pub fn with_suite(mut self, suite: &Path, spec: &TargetSpec) -> Result<Self, Error> {
-        let paths = if suite.is_dir() { files::find_in_folder(suite)? } else { Vec::new() };
-        let mut filed = Vec::new();
-        for path in paths {
+    /// Reads the findings in `folder`, and the decisions that reviews have filed in and below `suite`.
+    /// Neither need exist. Without a folder, nothing is written.
+    pub(crate) fn open(
+        folder: Option<&Path>,
+        suite: &Path,
+        spec: Option<&TargetSpec>,
+    ) -> Result<Self, Error> {
+        let head_in =
+            |folder: Option<&Path>| spec.map(|spec| spec.settings(folder)).unwrap_or_default();
+        let files_in =
+            |it: &Path| if it.is_dir() { files::find_in_folder(it) } else { Ok(Vec::new()) };
+        let (head, mut earlier) = (head_in(folder), Vec::new());
+        // A decision comes before a leftover copy of its finding.
+        for path in files_in(suite)? {
             // Other tests may be large or half written, and are no concern of a search.
-            let read = files::read_text(&path).ok();
-            if let Some((source, _)) = read.filter(|(source, _)| Ruling::may_be_in(source)) {
-                let head = spec.settings(Some(&files::folder_of(&path)));
-                filed.extend(Earlier::all_in(&TestFile::parse(&path, source)?, &head));
+            if let Ok((source, _)) = files::read_text(&path)
+                && Ruling::may_be_in(&source)
+            {
+                let head = head_in(Some(&files::folder_of(&path)));
+                earlier.extend(Earlier::all_in(&TestFile::parse(&path, source)?, &head));
             }
         }
-        filed.retain(|earlier| earlier.ruling.is_some());
-        // A decision comes before a leftover copy of its finding.
-        self.earlier.splice(..0, filed);
-        Ok(self)
+        earlier.retain(|earlier| earlier.ruling.is_some());
+        if let Some(folder) = folder {
+            if folder.exists() && !folder.is_dir() {
+                return Err(Error::new(format!(
+                    "{} is a file, and findings go in a folder",
+                    folder.display()
+                )));
+            }
+            for path in files_in(folder)? {
+                earlier.extend(Earlier::all_in(&TestFile::read(&path)?, &head));
+            }
+        }
+        Ok(Self { folder: folder.map(Path::to_owned), head, earlier })
     }
 
     /// The cases of the earlier findings on `command`. Approved ones are among them, so that a
     /// behaviour is known again by its case.
-    pub fn replays(&self, command: &str) -> Vec<Case> {
+    pub(crate) fn replays(&self, command: &str) -> Vec<Case> {
         let own =
             self.earlier.iter().filter(|earlier| earlier.settings.note("command") == Some(command));
         own.flat_map(|earlier| earlier.cases.iter().cloned()).collect()
     }
 
     /// How and where a person has let this behaviour pass, under the docstring as it still stands.
-    pub fn approval(&self, violation: &Violation, command: &Command) -> Option<(Ruling, &Path)> {
+    pub(crate) fn approval(&self, finding: &Finding, command: &Command) -> Option<(Ruling, &Path)> {
         let covers = |earlier: &&Earlier| {
             let same_behaviour = || {
-                violation.oracle.only_suspects()
-                    && earlier.has_case_of(violation)
-                    && earlier.actions == captured(&violation.fault)
+                finding.oracle.only_suspects()
+                    && earlier.has_case_of(finding)
+                    && earlier.actions == captured(&finding.fault)
             };
             earlier.ruling.is_some_and(|ruling| ruling != Ruling::Bug)
                 && earlier.settings.note("doc") == Some(&doc_hash(command))
-                && (earlier.has_cause_of(violation)
-                    || earlier.is_same_crash(violation)
+                && (earlier.has_cause_of(finding)
+                    || earlier.is_same_crash(finding)
                     || same_behaviour())
         };
         let earlier = self.earlier.iter().find(covers)?;
@@ -149,26 +150,20 @@ impl Store {
     }
 
     /// Whether a review has already called this a bug.
-    pub fn is_filed(&self, violation: &Violation) -> bool {
-        self.earlier.iter().any(|earlier| earlier.ruling.is_some() && earlier.shows(violation))
+    pub(crate) fn is_filed(&self, finding: &Finding) -> bool {
+        self.earlier.iter().any(|earlier| earlier.ruling.is_some() && earlier.shows(finding))
     }
 
-    /// The file that holds `violation`, which is written unless an earlier one shows it.
-    pub fn file(
-        &self,
-        violation: &Violation,
-        command: Option<&Command>,
-        origin_details: &str,
-    ) -> Result<PathBuf, Error> {
-        if let Some(earlier) = self.earlier.iter().find(|earlier| earlier.shows(violation)) {
-            return Ok(earlier.file.clone());
+    /// The file that holds the finding. `test` is written to it, unless an earlier one shows the same.
+    pub(crate) fn file(&self, finding: &Finding, test: &str) -> Result<Option<PathBuf>, Error> {
+        if let Some(earlier) = self.earlier.iter().find(|earlier| earlier.shows(finding)) {
+            return Ok(Some(earlier.file.clone()));
         }
+        let Some(folder) = &self.folder else { return Ok(None) };
         let head: String =
             print_settings(&self.head).iter().flat_map(|line| [line, "\n"]).collect();
-        let test =
-            print_test(&finding_test(violation, command, origin_details), &Notation::default());
-        let (text, stem) = (format!("{head}\n{test}"), file_stem(violation));
-        let mut path = self.folder.join(format!("{stem}.caret"));
+        let (text, stem) = (format!("{head}\n{test}"), file_stem(finding));
+        let mut path = folder.join(format!("{stem}.caret"));
         for copy in 2.. {
             // Another run may have written this very finding meanwhile.
             if files::write_new(&path, text.trim_start().as_bytes())?
@@ -176,28 +171,31 @@ impl Store {
             {
                 break;
             }
-            path = self.folder.join(format!("{stem}-{copy}.caret"));
+            path = folder.join(format!("{stem}-{copy}.caret"));
         }
-        Ok(path)
+        Ok(Some(path))
     }
 
-    /// The files of earlier findings by these oracles on `command`, but for reviewed ones.
-    pub fn files_about<'a>(
-        &'a self,
-        command: &'a str,
-        oracles: &'a [Oracle],
-    ) -> impl Iterator<Item = &'a Path> {
-        let open = self.earlier.iter().filter(|earlier| earlier.ruling.is_none());
-        open.filter(move |earlier| oracles.iter().any(|oracle| earlier.is_about(command, *oracle)))
-            .map(|earlier| earlier.file.as_path())
+    /// The files of the unreviewed findings on `command`, by oracles whose basis is `wanted`.
+    pub(crate) fn open_findings(
+        &self,
+        command: &str,
+        wanted: impl Fn(Basis) -> bool,
+    ) -> Vec<&Path> {
+        let is_wanted = |earlier: &&Earlier| {
+            let oracle = earlier.settings.note("oracle").and_then(oracle_named);
+            earlier.ruling.is_none()
+                && earlier.settings.note("command") == Some(command)
+                && oracle.is_some_and(|oracle| wanted(oracle.basis))
+        };
+        self.earlier.iter().filter(is_wanted).map(|earlier| earlier.file.as_path()).collect()
     }
 }
 
 /// Safe on every file system. The hash tells `w` from `W`, and `i"` from `i'`.
-fn file_stem(violation: &Violation) -> String {
+fn file_stem(finding: &Finding) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-    let name: String =
-        violation.command.trim_start_matches('-').chars().take(60).map(safe).collect();
-    let hash = stable_hash(&format!("{}\n{}", violation.command, violation.cause));
-    format!("{name}_{}_{:06x}", violation.oracle.word(), (hash ^ hash >> 32) & 0xff_ffff)
+    let name: String = finding.command.trim_start_matches('-').chars().take(60).map(safe).collect();
+    let hash = stable_hash(&format!("{}\n{}", finding.command, finding.cause));
+    format!("{name}_{}_{:06x}", finding.oracle.word, (hash ^ hash >> 32) & 0xff_ffff)
 }

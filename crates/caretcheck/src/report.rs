@@ -1,9 +1,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use caretcheck_audit::{Examination, Examined, describe, finding_test};
+use caretcheck_audit::report::{self, FindingEntry, describe};
 use caretcheck_core::chars;
-use caretcheck_format::{Notation, print_test};
 
 /// What a [`Search`](crate::Search) found, and what it did not cover. `Display` words it for people.
 #[derive(Debug, Clone)]
@@ -45,51 +44,24 @@ impl Report {
         self.findings.is_empty() && self.incomplete.is_empty()
     }
 
-    pub(crate) fn new(examination: &Examination, seed: u64) -> Self {
-        let commands = || examination.commands.iter();
-        let finding = |caretcheck_audit::Finding { violation, file, .. }: &_| {
-            let command =
-                commands().map(|one| &one.report.command).find(|c| c.name == violation.command);
-            let test = finding_test(violation, command, &format!("seed {seed}"));
-            Finding {
-                command: violation.command.clone(),
-                oracle: violation.oracle.word(),
-                reason: violation.reason.clone(),
-                test: print_test(&test, &Notation::default()),
-                file: file.clone(),
-                story: anstream::adapter::strip_str(&describe(violation)).to_string(),
-            }
+    pub(crate) fn new(report: &report::Report) -> Self {
+        let finding = |entry: &FindingEntry| Finding {
+            command: entry.command.clone(),
+            oracle: entry.oracle.word,
+            reason: entry.reason.clone(),
+            test: entry.test.clone(),
+            file: entry.file.clone(),
+            story: anstream::adapter::strip_str(&describe(entry)).to_string(),
         };
-        let by_command = |notes: fn(&Examined) -> Vec<String>| {
-            let named = |one: &Examined| {
-                let name = one.report.command.name.clone();
-                notes(one).into_iter().map(move |note| (name.clone(), note))
-            };
-            commands().flat_map(named).collect()
-        };
-        Self {
-            findings: examination.findings.iter().map(finding).collect(),
-            cases: examination.cases(),
-            incomplete: by_command(|one| why_incomplete(one).into_iter().collect()),
-            unchecked: by_command(unchecked),
-            seed,
+        let (mut incomplete, mut unchecked) = (Vec::new(), Vec::new());
+        for entry in &report.commands {
+            incomplete.extend(entry.why_incomplete().map(|why| (entry.name.clone(), why)));
+            let sentences = entry.unchecked.iter().map(|sentence| chars::quote(sentence));
+            unchecked.extend(sentences.chain(entry.gaps()).map(|what| (entry.name.clone(), what)));
         }
+        let findings = report.findings.iter().map(finding).collect();
+        Self { findings, cases: report.cases, incomplete, unchecked, seed: report.seed }
     }
-}
-
-fn why_incomplete(Examined { report, .. }: &Examined) -> Option<String> {
-    match &report.skipped {
-        _ if report.unfinished => Some(format!("the time ran out after {} cases", report.cases)),
-        Some(why) => Some(why.clone()),
-        None => (report.cases == 0).then(|| "no case ran".into()),
-    }
-}
-
-fn unchecked(Examined { report, unchecked, unpaired, .. }: &Examined) -> Vec<String> {
-    let unused = report.checks.iter().filter(|(_, cases)| *cases == 0);
-    let unused = unused.map(|(what, _)| format!("{what}, which applied to no case"));
-    let unpaired = unpaired.then(|| "the reference has no such command".to_owned());
-    unchecked.iter().map(|sentence| chars::quote(sentence)).chain(unused).chain(unpaired).collect()
 }
 
 impl fmt::Display for Report {

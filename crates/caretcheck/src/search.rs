@@ -1,11 +1,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use caretcheck_audit::{Plan, Store, examine};
+use caretcheck_audit::{Request, SUITE};
 use caretcheck_core::{Globs, OpenTarget, Target, pool};
-use caretcheck_format::Settings;
 use caretcheck_script::LibrarySpec;
-use caretcheck_search::{DEFAULT_CASES, Options, Rig};
+use caretcheck_search::{Options, Targets};
 
 use crate::documented::Documented;
 use crate::guard::Guarded;
@@ -23,6 +22,7 @@ pub struct Search {
     time: Option<Duration>,
     jobs: usize,
     out: Option<PathBuf>,
+    suite: PathBuf,
 }
 
 impl<E: Editor> Commands<E> {
@@ -56,6 +56,7 @@ impl<E: Editor> Commands<E> {
             time: None,
             jobs: pool::default_jobs(),
             out: None,
+            suite: SUITE.into(),
         }
     }
 
@@ -121,6 +122,12 @@ impl Search {
         Self { out: Some(folder.into()), ..self }
     }
 
+    /// The folder in which `caretcheck review` files its decisions. What has been approved there
+    /// is not reported again. The default is `tests`, as in the program.
+    pub fn suite(self, folder: impl Into<PathBuf>) -> Self {
+        Self { suite: folder.into(), ..self }
+    }
+
     /// Searches.
     ///
     /// # Errors
@@ -129,20 +136,17 @@ impl Search {
     /// or a folder that cannot be used. Findings are no errors.
     pub fn run(self) -> Result<Report, Error> {
         let (open, reference) = (self.target?, self.reference.transpose()?);
-        let store = self.out.map(|folder| Store::open(&folder, Settings::default())).transpose()?;
-        let rig =
-            Rig { open: &*open, helpers: LibrarySpec::default(), reference: reference.as_deref() };
-        let cases = self.cases.or(self.time.is_none().then_some(DEFAULT_CASES));
-        let plan = Plan {
+        let (helpers, reference) = (LibrarySpec::default(), reference.as_deref());
+        let options =
+            Options { jobs: self.jobs, ..Options::new(self.seed) }.limited(self.cases, self.time);
+        let request = Request {
             globs: self.globs,
             reads_prose: self.reads_prose,
-            store: store.as_ref(),
-            ..Plan::new(
-                rig,
-                Options { cases, time: self.time, jobs: self.jobs, ..Options::new(self.seed) },
-            )
+            out: self.out,
+            suite: self.suite,
+            ..Request::new(Targets { open: &*open, helpers, reference }, options)
         };
-        Ok(Report::new(&examine(&plan, |_| Ok(()))?, self.seed))
+        Ok(Report::new(&caretcheck_audit::run(request, None, |_| Ok(()))?))
     }
 
     /// Searches, and prints the report.

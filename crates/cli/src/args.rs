@@ -6,33 +6,9 @@ use std::time::Duration;
 use caretcheck_core::{Error, Globs, pool};
 use caretcheck_format::Settings;
 use caretcheck_runner::{Overrides, TargetSpec};
-use clap::{Args, Parser};
+use clap::Args;
 
-use crate::output::{Format, shell_word};
-use crate::verbs::Verb;
-
-/// Test, fuzz and audit text-editing commands, with buffers that have carets in them.
-#[derive(Parser)]
-#[command(name = "caretcheck", version, after_help = AFTER_HELP)]
-pub(crate) struct Cli {
-    #[command(subcommand)]
-    pub verb: Verb,
-    /// Print one JSON document on standard output, and nothing else there
-    #[arg(long, global = true)]
-    json: bool,
-    /// When to use colour; NO_COLOR is also obeyed
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
-    pub color: clap::ColorChoice,
-}
-
-const AFTER_HELP: &str = "Start with `caretcheck init`. Each verb's --help has an example.\n\n\
-    Exit status: 0 clean; 1 failed tests or findings; 2 bad input or a broken target; 3 incomplete.";
-
-impl Cli {
-    pub(crate) fn format(&self) -> Format {
-        if self.json { Format::Json } else { Format::Text }
-    }
-}
+use crate::output::shell_word;
 
 /// The words of this command line, quoted for a shell.
 pub(crate) fn typed() -> Vec<String> {
@@ -71,9 +47,6 @@ impl Preparation {
         self.overrides(Some(target)).spec(&Settings::default(), Path::new("."))
     }
 }
-
-/// Where `review` files its decisions, and searches read them.
-pub(crate) const SUITE: &str = "tests";
 
 /// A target, and some of its commands.
 #[derive(Args)]

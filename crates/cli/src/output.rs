@@ -3,7 +3,9 @@
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
+use caretcheck_audit::report::Report;
 use caretcheck_core::{Error, chars};
+pub(crate) use caretcheck_runner::style::count;
 use caretcheck_runner::style::{BAD, QUIET, paint};
 
 /// The exit status.
@@ -18,8 +20,8 @@ pub(crate) enum Status {
 }
 
 impl Status {
-    pub(crate) fn of_search(findings: usize, complete: bool) -> Self {
-        match (findings, complete) {
+    pub(crate) fn of(report: &Report) -> Self {
+        match (report.findings.len(), report.is_conclusive()) {
             (1.., _) => Self::Failed,
             (0, true) => Self::Clean,
             (0, false) => Self::Incomplete,
@@ -27,30 +29,24 @@ impl Status {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
-    Text,
-    Json,
-}
-
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Output {
-    format: Format,
+    json: bool,
 }
 
 // Write errors are ignored on purpose: a reader that closed the pipe has seen all that it wants.
 impl Output {
-    pub(crate) fn new(format: Format, color: clap::ColorChoice) -> Self {
+    pub(crate) fn new(json: bool, color: clap::ColorChoice) -> Self {
         match color {
             clap::ColorChoice::Auto => {}
             clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
             clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         }
-        Self { format }
+        Self { json }
     }
 
     pub(crate) fn is_json(self) -> bool {
-        self.format == Format::Json
+        self.json
     }
 
     /// A line of the report for people. Users' text in it has been through [`chars::visible`].
@@ -112,18 +108,6 @@ impl Output {
         self.aside(if has_place { text } else { format!("{} {text}", paint(BAD, "error:")) });
         let _ = self.json(|| serde_json::json!({ "error": error.to_string() }));
     }
-}
-
-/// `1 test`, `2 tests`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
 }
 
 pub(crate) fn shown(path: &Path) -> String {

@@ -5,7 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use caretcheck_core::{Error, chars};
 use caretcheck_runner::{TargetSpec, files};
-use caretcheck_search::{Generator, Grammar, Material, Options, Pick, Profile, Progress};
+use caretcheck_search::{
+    GENERATORS, Grammar, Material, Options, Pick, Profile, Progress, generator_named,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::Jobs;
@@ -20,9 +22,8 @@ pub(crate) struct Generators {
     /// A file of yours to cut sample buffers from; may be repeated
     #[arg(long, value_name = "FILE")]
     text: Vec<PathBuf>,
-    /// Use only these: swarm, grammar, prose, code, lisp, markdown, markup, data, excerpt, tiny, mutation, sequence
-    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
-    generator: Vec<Generator>,
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', value_parser = generator_named, help = generator_help())]
+    generator: Vec<&'static str>,
     /// A weighted BNF grammar of sample buffers; may be repeated
     #[arg(long, value_name = "FILE")]
     grammar: Vec<PathBuf>,
@@ -40,6 +41,11 @@ pub(crate) struct Generators {
     pick: String,
     #[command(flatten)]
     jobs: Jobs,
+}
+
+fn generator_help() -> String {
+    let names: Vec<&str> = GENERATORS.iter().map(|generator| generator.name).collect();
+    format!("Use only these: {}", names.join(", "))
 }
 
 fn alphabet(written: &str) -> Result<String, String> {
@@ -117,6 +123,14 @@ impl Bar {
         Self(bar)
     }
 
+    pub(crate) fn say_above(&self, print: impl FnOnce()) {
+        self.0.suspend(print);
+    }
+
+    pub(crate) fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+
     pub(crate) fn say(&self, message: String) {
         self.0.set_message(message);
     }
@@ -133,6 +147,6 @@ impl Bar {
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.clear();
     }
 }

@@ -2,22 +2,22 @@
 
 use caretcheck_core::{Selection, State};
 
-use crate::exhibit::Exhibit;
+use crate::judged_case::JudgedCase;
 
-/// `exhibit` with a result that no docstring allows, or as near to that as can be without reading
+/// `judged_case` with a result that no docstring allows, or as near to that as can be without reading
 /// it: a motion lands one character off, and anything else gains a letter from nowhere.
-pub(crate) fn control(exhibit: &Exhibit) -> Option<Exhibit> {
-    let Exhibit { before, after, .. } = exhibit;
+pub(crate) fn control(judged_case: &JudgedCase) -> Option<JudgedCase> {
+    let JudgedCase { before, after, .. } = judged_case;
     let is_motion = before.same_text(after) && before.caret() != after.caret();
     let plain = after.primary().anchor.is_none() && after.others().is_empty();
     let wrong = if is_motion && plain { nudged(after).next() } else { None };
     let after = wrong.or_else(|| with_stray_letter(after))?;
-    Some(Exhibit { after, ..exhibit.clone() })
+    Some(JudgedCase { after, ..judged_case.clone() })
 }
 
-/// Results that differ from `exhibit`'s in every way that a docstring may speak of.
-pub(crate) fn mutants(exhibit: &Exhibit) -> Vec<Exhibit> {
-    let Exhibit { before, after, .. } = exhibit;
+/// Results that differ from `judged_case`'s in every way that a docstring may speak of.
+pub(crate) fn mutants(judged_case: &JudgedCase) -> Vec<JudgedCase> {
+    let JudgedCase { before, after, .. } = judged_case;
     let (selection, end) = (after.primary(), after.len_chars());
     let toggled = Selection { anchor: selection.anchor.xor(Some(0)), ..selection };
     let moved = [0, end].map(|caret| Selection { caret, ..selection });
@@ -30,7 +30,7 @@ pub(crate) fn mutants(exhibit: &Exhibit) -> Vec<Exhibit> {
         .chain([before.clone(), after.clone().with_side(before.side.clone())]);
     states
         .filter(|state| state != after)
-        .map(|after| Exhibit { after, ..exhibit.clone() })
+        .map(|after| JudgedCase { after, ..judged_case.clone() })
         .collect()
 }
 

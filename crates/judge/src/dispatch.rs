@@ -42,7 +42,7 @@ impl Unjudged {
 
 /// What a run has asked so far.
 #[derive(Debug, Clone, Default)]
-pub struct Tally {
+pub(crate) struct Tally {
     /// Of the replies that came in this run.
     pub used: Usage,
     /// How many answers were saved ones.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use caretcheck_audit::report::{Account, Estimate, Unanswered};
 use caretcheck_core::Error;
 use caretcheck_runner::files;
 use serde::Serialize;
@@ -15,7 +16,7 @@ use crate::cache::{self, Record};
 use crate::dispatch::Dispatch;
 use crate::prompt::{Prompt, digest, parse_reply};
 use crate::provider::{Provider, Reply};
-use crate::{JudgeSpec, Options, Tally, Unjudged, Usage};
+use crate::{JudgeSpec, Options, Unjudged, Usage};
 
 /// Questions that fit in one request. `open` has the indices of those that are asked.
 pub(crate) trait Questions {
@@ -70,11 +71,29 @@ impl Judge {
         Ok(Self { provider, dispatch: Dispatch::new(options, interrupted), runtime })
     }
 
-    pub fn tally(&self) -> &Tally {
-        &self.dispatch.tally
+    /// What has been spent so far. `unjudged` has the number of open questions for each reason.
+    pub fn account(&self, unjudged: &BTreeMap<Unjudged, usize>) -> Account {
+        let tally = &self.dispatch.tally;
+        let reason = |(why, count): (&Unjudged, &usize)| Unanswered {
+            reason: why.reason().into(),
+            count: *count,
+            waiting: *why == Unjudged::Waiting,
+        };
+        Account {
+            usage: tally.used,
+            saved_answers: tally.saved_answers,
+            unjudged: unjudged.values().sum(),
+            unjudged_reasons: unjudged.iter().map(reason).collect(),
+            waiting: tally.waiting.iter().map(|file| file.display().to_string()).collect(),
+            stopped: tally.stopped.clone(),
+            estimate: self
+                .options()
+                .dry_run
+                .then_some(Estimate { next: tally.planned, later: tally.foreseen }),
+        }
     }
 
-    pub fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &Options {
         &self.dispatch.options
     }
 

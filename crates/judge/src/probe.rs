@@ -5,12 +5,13 @@ use caretcheck_search::Observation;
 use serde_json::Value;
 
 use crate::brief::Brief;
-use crate::contracts::Commission;
+use crate::contracts::ContractRequest;
 use crate::judge::Questions;
+use crate::judged_case::JudgedCase;
 use crate::prompt::parse_reply;
 use crate::recheck::Recheck;
+use crate::reproduce;
 use crate::verdict::Batch;
-use crate::{Exhibit, reproduce};
 
 /// Reads `reply` as the answer to each kind of prompt. True if it holds a usable answer to any.
 pub fn probe(reply: &str) -> Result<bool, Error> {
@@ -19,19 +20,19 @@ pub fn probe(reply: &str) -> Result<bool, Error> {
     let abilities = Abilities { side, ..Abilities::new("probe") };
     let brief = &Brief::new(&abilities, &[]);
     let command = &Command::new("hop", &["count"], "Move right by one char. Keep the text.")?;
-    let mut exhibits = Vec::new();
+    let mut judged_cases = Vec::new();
     for caret in 0..2 {
         let at = |caret| State::new("é😀 b", Selection::at(caret));
         let (start, end) = (at(caret)?, at(3)?);
         let step = Step::Run { name: command.name.as_str().into(), args: vec![1.into()] };
         let trace = Trace::new(start.clone(), vec![Outcome::Done(end)]);
         let seen = Observation::new(Case::new(start, vec![step]), trace);
-        exhibits.extend(seen.and_then(|seen| Exhibit::new(&seen, &abilities.side)));
+        judged_cases.extend(seen.and_then(|seen| JudgedCase::new(&seen, &abilities.side)));
     }
-    let recheck = Recheck { brief, command, suspects: exhibits.iter().collect(), pass: 0 };
+    let recheck = Recheck { brief, command, suspects: judged_cases.iter().collect(), pass: 0 };
     Ok(answers(&recheck, &reply)?
-        | answers(&Batch::new(brief, command, exhibits.clone()), &reply)?
-        | answers(&Commission { brief, command }, &reply)?
+        | answers(&Batch::new(brief, command, judged_cases.clone()), &reply)?
+        | answers(&ContractRequest { brief, command }, &reply)?
         | reproduce::is_runnable(&reply, std::slice::from_ref(command), &abilities))
 }
 

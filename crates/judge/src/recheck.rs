@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::Unjudged;
 use crate::brief::{Brief, introduce};
-use crate::exhibit::Exhibit;
 use crate::judge::{Answers, Questions};
+use crate::judged_case::JudgedCase;
 use crate::prompt::schema::{integer, list, object, one_of, string};
 use crate::prompt::{Prompt, items, only};
 
@@ -26,7 +26,7 @@ pub(crate) enum Vote {
 pub(crate) struct Recheck<'a> {
     pub brief: &'a Brief,
     pub command: &'a Command,
-    pub suspects: Vec<&'a Exhibit>,
+    pub suspects: Vec<&'a JudgedCase>,
     pub pass: usize,
 }
 
@@ -60,7 +60,7 @@ impl Questions for Recheck<'_> {
     }
 
     fn prompt(&self, open: &[usize]) -> Option<Prompt> {
-        let markers = Exhibit::markers(open.iter().map(|index| self.suspects[*index]), "");
+        let markers = JudgedCase::markers(open.iter().map(|index| self.suspects[*index]), "");
         // Without this, a later pair of passes about one suspect would be the same two prompt files.
         let reading =
             if self.pass < 2 { String::new() } else { format!(", reading {}", self.pass / 2 + 1) };

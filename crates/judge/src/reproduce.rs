@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use caretcheck_audit::one_line;
 use caretcheck_core::{
     Abilities, CLIPBOARD, Case, Command, Domain, Error, MODE, Outcome, Side, State, Step, Target,
     Trace, Value, run_all,
@@ -15,12 +16,11 @@ use caretcheck_script::LibrarySpec;
 use serde::{Deserialize, Serialize};
 
 use crate::brief::Brief;
-use crate::exhibit::{REFUSES, Setting, with};
 use crate::judge::Questions;
+use crate::judged_case::{REFUSES, Setting, with};
 use crate::markers::{Markers, literal};
 use crate::prompt::Prompt;
 use crate::prompt::schema::{list, object, string};
-use crate::quote::one_line;
 use crate::{Judge, Unjudged};
 
 const TASK: &str = include_str!("prompts/reproduce.md");
@@ -32,7 +32,7 @@ const MOST_STEPS: usize = 20;
 const LARGEST_COUNT: i128 = 10_000;
 
 /// A bug report, and what may be used to reproduce it.
-pub struct Complaint<'a> {
+pub struct BugReport<'a> {
     pub report: &'a str,
     pub commands: &'a [Command],
     pub context: &'a [String],
@@ -78,17 +78,17 @@ struct Call {
 pub fn reproduce(
     judge: &mut Judge,
     mut target: Box<dyn Target>,
-    complaint: &Complaint,
+    bug: &BugReport,
 ) -> Result<Reproduction, Error> {
     let abilities = target.abilities().clone();
-    let markers = Markers::avoiding(complaint.report);
+    let markers = Markers::avoiding(bug.report);
     let mut round = Round {
-        shared: Brief::new(&abilities, complaint.context).shared(TASK),
-        body: opening(complaint, &markers),
+        shared: Brief::new(&abilities, bug.context).shared(TASK),
+        body: opening(bug, &markers),
     };
     let mut misses = Vec::new();
     let ending = loop {
-        if misses.len() == complaint.rounds {
+        if misses.len() == bug.rounds {
             break Ending::OutOfRounds;
         }
         let answers = judge.ask(std::slice::from_ref(&round))?;
@@ -100,7 +100,7 @@ pub fn reproduce(
             Some(Err(why)) => break Ending::Unanswered(why),
             None => break Ending::OutOfRounds,
         };
-        let tried = match proposal.case(complaint.commands, &abilities, &markers) {
+        let tried = match proposal.case(bug.commands, &abilities, &markers) {
             Ok(case) => match run_all(target.as_mut(), std::slice::from_ref(&case))?.remove(0) {
                 Ok(trace) => proposal.inverted(case, &trace, &markers),
                 Err(rejection) => Err(rejection.reason),
@@ -129,16 +129,15 @@ fn seen_to_fail(test: Test, target: Box<dyn Target>) -> Result<Test, Error> {
     }
 }
 
-fn opening(complaint: &Complaint, markers: &Markers) -> String {
+fn opening(bug: &BugReport, markers: &Markers) -> String {
     let words = |text: &str| -> HashSet<String> {
         text.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect()
     };
-    let reported = words(complaint.report);
+    let reported = words(bug.report);
     let shared = |text: &str| words(text).intersection(&reported).count();
-    let mut commands: Vec<&Command> = complaint.commands.iter().collect();
+    let mut commands: Vec<&Command> = bug.commands.iter().collect();
     commands.sort_by_cached_key(|Command { name, doc, .. }| {
-        let named =
-            complaint.report.split([' ', '\n', '`', '\'', ',', '.']).any(|word| word == name);
+        let named = bug.report.split([' ', '\n', '`', '\'', ',', '.']).any(|word| word == name);
         std::cmp::Reverse((named, 5 * shared(name) + shared(doc)))
     });
     let describe = |command: &&Command| {
@@ -150,7 +149,7 @@ fn opening(complaint: &Complaint, markers: &Markers) -> String {
         format!("{}{} {}\n", literal(&command.name), params.collect::<String>(), literal(&doc))
     };
     let listed: String = commands.iter().take(LISTED_COMMANDS).map(describe).collect();
-    let (report, legend) = (literal(complaint.report.trim()), markers.legend());
+    let (report, legend) = (literal(bug.report.trim()), markers.legend());
     format!("## Commands\n{listed}\n## Report\n{report}\n\nIn your states, {legend}\n")
 }
 

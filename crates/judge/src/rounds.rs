@@ -3,16 +3,17 @@
 
 use std::collections::BTreeMap;
 
+use caretcheck_audit::{Contract, ContractFile};
 use caretcheck_core::{Command, Error, stable_hash};
 use caretcheck_script::Conditions;
 
 use crate::brief::Brief;
-use crate::contracts::{Commission, Contract, ContractFile, Saved, shared_objection, vet};
-use crate::evidence::{Dossier, Evidence};
-use crate::exhibit::Exhibit;
-use crate::hearing::{Hearing, Suspect};
+use crate::contracts::{ContractRequest, shared_objection, vet};
 use crate::judge::Questions;
+use crate::judged_case::JudgedCase;
+use crate::judgement::{Judgement, Suspect};
 use crate::recheck::{Recheck, consistency};
+use crate::sampling::{CommandCases, Sampler};
 use crate::verdict::{Batch, Verdict};
 use crate::{Judge, Usage, corrupt};
 
@@ -42,15 +43,15 @@ pub(crate) struct Rounds<'a> {
     pub judge: &'a mut Judge,
     pub plan: &'a Plan,
     pub brief: &'a Brief,
-    pub dossiers: &'a [Dossier],
-    /// One for each dossier.
-    hearings: Vec<Hearing>,
+    pub commands: &'a [CommandCases],
+    /// One for each shown.
+    judgements: Vec<Judgement>,
 }
 
 /// A command's contracts, each with its smallest violation.
 #[derive(Default)]
-struct Trials {
-    tried: Vec<(Contract, Option<Exhibit>)>,
+struct TriedContracts {
+    contracts: Vec<(Contract, Option<JudgedCase>)>,
     /// Whether the judge has just written them. Saved ones are their owner's to change.
     are_new: bool,
 }
@@ -60,30 +61,30 @@ impl<'a> Rounds<'a> {
         judge: &'a mut Judge,
         plan: &'a Plan,
         brief: &'a Brief,
-        dossiers: &'a [Dossier],
+        commands: &'a [CommandCases],
     ) -> Self {
-        let begin = |dossier: &Dossier| Hearing {
-            command: dossier.command.name.clone(),
-            ..Hearing::default()
+        let begin = |shown: &CommandCases| Judgement {
+            command: shown.command.name.clone(),
+            ..Judgement::default()
         };
-        Self { judge, plan, brief, dossiers, hearings: dossiers.iter().map(begin).collect() }
+        Self { judge, plan, brief, commands, judgements: commands.iter().map(begin).collect() }
     }
 
     pub(crate) fn run(
         mut self,
-        evidence: &Evidence,
+        sampler: &Sampler,
         file: Option<&ContractFile>,
-    ) -> Result<Vec<Hearing>, Error> {
-        let batches = self.dossiers.iter().map(|dossier| first_batches(self.brief, dossier));
+    ) -> Result<Vec<Judgement>, Error> {
+        let batches = self.commands.iter().map(|shown| first_batches(self.brief, shown));
         let verdicts = self.verdicts(batches.collect())?;
-        let mut sandbox = Conditions::new(&evidence.rig.helpers)?;
-        let mut trials = self.try_contracts(evidence, file, &mut sandbox)?;
+        let mut sandbox = Conditions::new(&sampler.targets.helpers)?;
+        let mut tried = self.try_contracts(sampler, file, &mut sandbox)?;
         // A violation gets a second look even when it has passed among many other cases.
         let closer = self.brief.scoped("violations");
-        let all = self.dossiers.iter().zip(&mut trials).zip(&verdicts);
-        let batches = all.map(|((Dossier { command, .. }, trials), verdicts)| {
-            let mut unconfirmed: Vec<Exhibit> = Vec::new();
-            for (contract, violation) in &mut trials.tried {
+        let all = self.commands.iter().zip(&mut tried).zip(&verdicts);
+        let batches = all.map(|((CommandCases { command, .. }, tried), verdicts)| {
+            let mut unconfirmed: Vec<JudgedCase> = Vec::new();
+            for (contract, violation) in &mut tried.contracts {
                 match shared_objection(contract, command, verdicts, &mut sandbox) {
                     Some(shared) => *violation = Some(shared.clone()),
                     None => unconfirmed
@@ -93,42 +94,43 @@ impl<'a> Rounds<'a> {
             vec![Batch::new(&closer, command, unconfirmed)]
         });
         let confirmations = self.verdicts(batches.collect())?;
-        let mut closed = vec![Vec::new(); self.dossiers.len()];
+        let mut closed = vec![Vec::new(); self.commands.len()];
         self.recheck(&verdicts, &mut closed)?;
         self.recheck(&confirmations, &mut closed)?;
-        for ((hearing, trials), verdicts) in self.hearings.iter_mut().zip(trials).zip(confirmations)
+        for ((judgement, tried), verdicts) in
+            self.judgements.iter_mut().zip(tried).zip(confirmations)
         {
-            settle_contracts(hearing, trials, &verdicts);
+            settle_contracts(judgement, tried, &verdicts);
         }
-        Ok(self.hearings)
+        Ok(self.judgements)
     }
 
     /// For each command, the real cases that got a verdict.
     fn verdicts(
         &mut self,
         batches: Vec<Vec<Batch>>,
-    ) -> Result<Vec<Vec<(Exhibit, Verdict)>>, Error> {
+    ) -> Result<Vec<Vec<(JudgedCase, Verdict)>>, Error> {
         let numbered = batches.into_iter().enumerate();
         let (owners, batches): (Vec<usize>, Vec<Batch>) =
             numbered.flat_map(|(at, own)| own.into_iter().map(move |batch| (at, batch))).unzip();
         let answers = self.judge.ask(&batches)?;
-        let mut verdicts = vec![Vec::new(); self.dossiers.len()];
+        let mut verdicts = vec![Vec::new(); self.commands.len()];
         for ((at, batch), answers) in owners.into_iter().zip(batches).zip(answers) {
-            let hearing = &mut self.hearings[at];
-            hearing.cost += answers.cost;
-            for (index, (exhibit, answer)) in
-                batch.exhibits.into_iter().zip(answers.each).enumerate()
+            let judgement = &mut self.judgements[at];
+            judgement.cost += answers.cost;
+            for (index, (judged_case, answer)) in
+                batch.judged_cases.into_iter().zip(answers.each).enumerate()
             {
                 match (answer, batch.controls.contains(&index)) {
-                    (Ok(verdict), true) => hearing.controls.count(&verdict),
+                    (Ok(verdict), true) => judgement.count_control(&verdict),
                     (Err(_), true) => {}
-                    (Err(why), false) => hearing.leave(why),
+                    (Err(why), false) => judgement.leave(why),
                     (Ok(verdict), false) => {
-                        hearing.judged += 1;
+                        judgement.judged += 1;
                         if let Verdict::Silent(about) = &verdict {
-                            note_gap(hearing, about, &exhibit);
+                            note_gap(judgement, about, &judged_case);
                         }
-                        verdicts[at].push((exhibit, verdict));
+                        verdicts[at].push((judged_case, verdict));
                     }
                 }
             }
@@ -138,52 +140,52 @@ impl<'a> Rounds<'a> {
 
     fn try_contracts(
         &mut self,
-        evidence: &Evidence,
+        sampler: &Sampler,
         file: Option<&ContractFile>,
         sandbox: &mut Conditions,
-    ) -> Result<Vec<Trials>, Error> {
-        let saved = |command: &Command| match file?.saved(command) {
-            Saved::Current(contracts) => Some(contracts),
-            Saved::Stale | Saved::Missing => None,
-        };
+    ) -> Result<Vec<TriedContracts>, Error> {
+        let saved = |command: &Command| file?.saved(command);
         // A few given tests are too little to try a new contract on.
-        let wanted = self.plan.write_contracts && evidence.options.cases != Some(0);
-        let is_due = |Dossier { command, picked, .. }: &&Dossier| {
+        let wanted = self.plan.write_contracts && sampler.options.cases != Some(0);
+        let is_due = |CommandCases { command, picked, .. }: &&CommandCases| {
             wanted && !command.doc.is_empty() && !picked.is_empty() && saved(command).is_none()
         };
-        let commission =
-            |dossier: &'a Dossier| Commission { brief: self.brief, command: &dossier.command };
-        let commissions: Vec<_> = self.dossiers.iter().filter(is_due).map(commission).collect();
-        let mut written = self.judge.ask(&commissions)?.into_iter();
+        let contract_request = |shown: &'a CommandCases| ContractRequest {
+            brief: self.brief,
+            command: &shown.command,
+        };
+        let contract_requests: Vec<_> =
+            self.commands.iter().filter(is_due).map(contract_request).collect();
+        let mut written = self.judge.ask(&contract_requests)?.into_iter();
         let (mut admitted, mut all) = (Vec::new(), Vec::new());
-        for (dossier, hearing) in self.dossiers.iter().zip(&mut self.hearings) {
-            let mut trials = Trials::default();
-            let mut contracts = saved(&dossier.command).unwrap_or_default().to_vec();
-            if let Some(answers) = is_due(&dossier).then(|| written.next()).flatten() {
-                hearing.cost += answers.cost;
+        for (shown, judgement) in self.commands.iter().zip(&mut self.judgements) {
+            let mut tried = TriedContracts::default();
+            let mut contracts = saved(&shown.command).unwrap_or_default().to_vec();
+            if let Some(answers) = is_due(&shown).then(|| written.next()).flatten() {
+                judgement.cost += answers.cost;
                 match answers.each.into_iter().next() {
-                    Some(Ok(new)) => (contracts, trials.are_new) = (new, true),
-                    Some(Err(why)) => hearing.leave(why),
+                    Some(Ok(new)) => (contracts, tried.are_new) = (new, true),
+                    Some(Err(why)) => judgement.leave(why),
                     None => {}
                 }
                 contracts.retain(|contract| {
-                    let vetted = vet(contract, dossier, sandbox);
+                    let vetted = vet(contract, shown, sandbox);
                     vetted
-                        .map_err(|why| hearing.discarded.push((contract.quote.clone(), why)))
+                        .map_err(|why| judgement.discarded.push((contract.quote.clone(), why)))
                         .is_ok()
                 });
             }
-            admitted.push((&dossier.command, contracts));
-            all.push(trials);
+            admitted.push((&shown.command, contracts));
+            all.push(tried);
         }
-        for (at, checked) in evidence.try_contracts(admitted)?.into_iter().enumerate() {
+        for (at, checked) in sampler.try_contracts(admitted)?.into_iter().enumerate() {
             for (contract, violation) in checked {
                 match (violation, file) {
-                    (Ok(violation), _) => all[at].tried.push((contract, violation)),
+                    (Ok(violation), _) => all[at].contracts.push((contract, violation)),
                     (Err(why), Some(file)) if !all[at].are_new => {
                         return Err(Error::new(why).within(file.path().display()));
                     }
-                    (Err(why), _) => self.hearings[at].discarded.push((contract.quote, why)),
+                    (Err(why), _) => self.judgements[at].discarded.push((contract.quote, why)),
                 }
             }
         }
@@ -193,17 +195,17 @@ impl<'a> Rounds<'a> {
     /// `closed` has, for each command, the causes that are upheld or still wait for an answer.
     fn recheck(
         &mut self,
-        verdicts: &[Vec<(Exhibit, Verdict)>],
+        verdicts: &[Vec<(JudgedCase, Verdict)>],
         closed: &mut [Vec<String>],
     ) -> Result<(), Error> {
-        let commands = || self.dossiers.iter().map(|dossier| &dossier.command);
+        let commands = || self.commands.iter().map(|shown| &shown.command);
         let causes: Vec<_> = (commands().zip(verdicts).zip(&*closed))
             .map(|((command, verdicts), closed)| by_cause(command, verdicts, closed))
             .collect();
         let (brief, passes) = (self.brief, 2 * self.plan.rechecks);
         let rechecks = commands().zip(&causes).flat_map(|(command, causes)| {
             let suspects: Vec<_> =
-                causes.values().flatten().map(|suspect| &suspect.exhibit).collect();
+                causes.values().flatten().map(|suspect| &suspect.judged_case).collect();
             (0..passes).map(move |pass| Recheck {
                 brief,
                 command,
@@ -213,8 +215,8 @@ impl<'a> Rounds<'a> {
         });
         let answers = self.judge.ask(&rechecks.collect::<Vec<_>>())?;
         for (at, (causes, votes)) in causes.into_iter().zip(answers.chunks(passes)).enumerate() {
-            let hearing = &mut self.hearings[at];
-            votes.iter().for_each(|pass| hearing.cost += pass.cost);
+            let judgement = &mut self.judgements[at];
+            votes.iter().for_each(|pass| judgement.cost += pass.cost);
             let mut scores = (0..).map(|index| consistency(votes, index));
             for (cause, suspects) in causes {
                 let scored = suspects.into_iter().zip(&mut scores);
@@ -225,11 +227,11 @@ impl<'a> Rounds<'a> {
                     .collect();
                 let stands = |suspect: &&Suspect| suspect.consistency >= self.plan.threshold;
                 if let Some(upheld) = scored.iter().flatten().find(stands) {
-                    hearing.suspects.push(upheld.clone());
+                    judgement.suspects.push(upheld.clone());
                 } else if let Some(why) = scored.iter().find_map(|suspect| suspect.as_ref().err()) {
-                    hearing.leave(why.clone());
+                    judgement.leave(why.clone());
                 } else {
-                    hearing.dismissed.extend(scored.into_iter().flatten());
+                    judgement.dismissed.extend(scored.into_iter().flatten());
                     continue;
                 }
                 closed[at].push(cause);
@@ -240,11 +242,11 @@ impl<'a> Rounds<'a> {
 }
 
 /// The picked cases, with a few corrupted ones among them.
-fn first_batches<'a>(brief: &'a Brief, dossier: &'a Dossier) -> Vec<Batch<'a>> {
-    let Dossier { command, picked, sample, .. } = dossier;
+fn first_batches<'a>(brief: &'a Brief, shown: &'a CommandCases) -> Vec<Batch<'a>> {
+    let CommandCases { command, picked, sample, .. } = shown;
     // A control should look like the other cases, and not show one of them with another result.
     let usual = picked.get(picked.len() / 2).map_or(0, |run| run.before.len_chars());
-    let mut spare: Vec<&Exhibit> = sample.iter().chain(picked).collect();
+    let mut spare: Vec<&JudgedCase> = sample.iter().chain(picked).collect();
     spare.retain(|run| run.is_plain() && run.signal.is_none());
     spare.sort_by_key(|run| {
         let is_shown = picked.iter().any(|shown| shown.before == run.before);
@@ -253,14 +255,14 @@ fn first_batches<'a>(brief: &'a Brief, dossier: &'a Dossier) -> Vec<Batch<'a>> {
     });
     let mut controls = spare.into_iter().filter_map(corrupt::control);
     let size = picked.len().div_ceil(picked.len().div_ceil(LARGEST_BATCH).max(1)).max(1);
-    let batch = |cases: &[Exhibit]| {
+    let batch = |cases: &[JudgedCase]| {
         let mut batch = Batch::new(brief, command, cases.to_vec());
         for control in controls.by_ref().take(CONTROLS_IN_A_BATCH) {
             let at =
-                1 + (stable_hash(&control.key(command)) % batch.exhibits.len() as u64) as usize;
+                1 + (stable_hash(&control.key(command)) % batch.judged_cases.len() as u64) as usize;
             batch.controls.iter_mut().filter(|index| **index >= at).for_each(|index| *index += 1);
             batch.controls.push(at);
-            batch.exhibits.insert(at, control);
+            batch.judged_cases.insert(at, control);
         }
         batch
     };
@@ -268,8 +270,8 @@ fn first_batches<'a>(brief: &'a Brief, dossier: &'a Dossier) -> Vec<Batch<'a>> {
 }
 
 /// What the later rounds would cost if this command had violations and a suspect.
-pub(crate) fn later_rounds(brief: &Brief, plan: &Plan, dossier: &Dossier) -> Usage {
-    let (command, some) = (&dossier.command, dossier.picked.iter().take(RECHECKED_PER_CAUSE));
+pub(crate) fn later_rounds(brief: &Brief, plan: &Plan, shown: &CommandCases) -> Usage {
+    let (command, some) = (&shown.command, shown.picked.iter().take(RECHECKED_PER_CAUSE));
     let open: Vec<usize> = (0..some.len()).collect();
     let confirmation = Batch::new(brief, command, some.clone().cloned().collect()).prompt(&open);
     let recheck =
@@ -281,52 +283,57 @@ pub(crate) fn later_rounds(brief: &Brief, plan: &Plan, dossier: &Dossier) -> Usa
     usage
 }
 
-fn note_gap(hearing: &mut Hearing, about: &str, exhibit: &Exhibit) {
-    match hearing.gaps.iter_mut().find(|(known, _)| known == about) {
-        Some((_, example)) if exhibit.size() < example.size() => *example = exhibit.clone(),
+fn note_gap(judgement: &mut Judgement, about: &str, judged_case: &JudgedCase) {
+    match judgement.gaps.iter_mut().find(|(known, _)| known == about) {
+        Some((_, example)) if judged_case.size() < example.size() => *example = judged_case.clone(),
         Some(_) => {}
-        None => hearing.gaps.push((about.to_owned(), exhibit.clone())),
+        None => judgement.gaps.push((about.to_owned(), judged_case.clone())),
     }
 }
 
 /// The smallest suspects for each sentence of the docstring that is not `closed`.
 fn by_cause(
     command: &Command,
-    verdicts: &[(Exhibit, Verdict)],
+    verdicts: &[(JudgedCase, Verdict)],
     closed: &[String],
 ) -> BTreeMap<String, Vec<Suspect>> {
     let mut causes: BTreeMap<String, Vec<Suspect>> = BTreeMap::new();
-    for suspect in
-        verdicts.iter().filter_map(|(exhibit, verdict)| Suspect::new(exhibit, verdict, command))
+    for suspect in verdicts
+        .iter()
+        .filter_map(|(judged_case, verdict)| Suspect::new(judged_case, verdict, command))
     {
         causes.entry(suspect.cause.clone()).or_default().push(suspect);
     }
     causes.retain(|cause, _| !closed.contains(cause));
     for suspects in causes.values_mut() {
-        suspects.sort_by_key(|suspect| suspect.exhibit.size());
+        suspects.sort_by_key(|suspect| suspect.judged_case.size());
         suspects.truncate(RECHECKED_PER_CAUSE);
     }
     causes
 }
 
 /// A contract is kept only if it holds, or the judge upholds its violation.
-fn settle_contracts(hearing: &mut Hearing, trials: Trials, verdicts: &[(Exhibit, Verdict)]) {
+fn settle_contracts(
+    judgement: &mut Judgement,
+    tried: TriedContracts,
+    verdicts: &[(JudgedCase, Verdict)],
+) {
     let mut kept = Vec::new();
-    for (contract, violation) in trials.tried {
-        let is_acquitted = |violation: &Exhibit| {
-            let verdict = verdicts.iter().find(|(exhibit, _)| exhibit == violation);
+    for (contract, violation) in tried.contracts {
+        let is_dismissed = |violation: &JudgedCase| {
+            let verdict = verdicts.iter().find(|(judged_case, _)| judged_case == violation);
             verdict.is_some_and(|(_, verdict)| verdict.objection().is_none())
-                || hearing.dismissed.iter().any(|suspect| suspect.exhibit == *violation)
+                || judgement.dismissed.iter().any(|suspect| suspect.judged_case == *violation)
         };
-        match violation.filter(is_acquitted) {
+        match violation.filter(is_dismissed) {
             None => kept.push(contract),
             Some(violation) => {
-                let whose = if trials.are_new { "it" } else { "this saved contract" };
+                let whose = if tried.are_new { "it" } else { "this saved contract" };
                 let why =
                     format!("{whose} rejects {}, which the judge does not", violation.summary());
-                hearing.discarded.push((contract.quote, why));
+                judgement.discarded.push((contract.quote, why));
             }
         }
     }
-    hearing.contracts = (trials.are_new && hearing.unjudged.is_empty()).then_some(kept);
+    judgement.contracts = (tried.are_new && judgement.unjudged.is_empty()).then_some(kept);
 }

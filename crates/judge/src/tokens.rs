@@ -1,43 +1,5 @@
 //! Counting tokens, and keeping to a budget of them.
 
-use std::ops::AddAssign;
-
-use serde::{Deserialize, Serialize};
-
-/// What some requests cost.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Usage {
-    pub requests: u64,
-    pub input_tokens: u64,
-    /// Thinking included, where a provider reports it.
-    pub output_tokens: u64,
-    /// Whether some of the tokens were counted here, and not by a provider.
-    pub estimated: bool,
-}
-
-impl Usage {
-    pub(crate) fn reported(input_tokens: u64, output_tokens: u64) -> Self {
-        Self { requests: 1, input_tokens, output_tokens, estimated: false }
-    }
-
-    pub(crate) fn guessed(input_tokens: u64, output_tokens: u64) -> Self {
-        Self { requests: 1, input_tokens, output_tokens, estimated: true }
-    }
-
-    pub fn tokens(self) -> u64 {
-        self.input_tokens.saturating_add(self.output_tokens)
-    }
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, more: Self) {
-        self.requests = self.requests.saturating_add(more.requests);
-        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
-        self.estimated = self.estimated || more.estimated;
-    }
-}
-
 /// Roughly what a byte-pair tokenizer makes of `text`. Prompts are dense with punctuation, so the
 /// usual four characters a token would count far too few.
 pub(crate) fn estimate(text: &str) -> u64 {

@@ -1,16 +1,16 @@
 //! The main question: does each of these runs agree with the docstring?
 
+use caretcheck_audit::{Quote, one_line};
 use caretcheck_core::Command;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::brief::{Brief, introduce};
-use crate::exhibit::{Exhibit, Expected, Setting};
 use crate::judge::Questions;
+use crate::judged_case::{Expected, JudgedCase, Setting};
 use crate::markers::Markers;
 use crate::prompt::schema::{integer, list, object, one_of, string};
 use crate::prompt::{Prompt, items, only};
-use crate::quote::{Quote, one_line};
 
 const TASK: &str = include_str!("prompts/verdicts.md");
 
@@ -45,20 +45,24 @@ impl Verdict {
 pub(crate) struct Batch<'a> {
     pub brief: &'a Brief,
     pub command: &'a Command,
-    pub exhibits: Vec<Exhibit>,
-    /// The indices of the exhibits whose results were corrupted on purpose.
+    pub judged_cases: Vec<JudgedCase>,
+    /// The indices of the judged_cases whose results were corrupted on purpose.
     pub controls: Vec<usize>,
     /// Characters not to use as markers.
     pub not_markers: &'static str,
 }
 
 impl<'a> Batch<'a> {
-    pub(crate) fn new(brief: &'a Brief, command: &'a Command, exhibits: Vec<Exhibit>) -> Self {
-        Self { brief, command, exhibits, controls: Vec::new(), not_markers: "" }
+    pub(crate) fn new(
+        brief: &'a Brief,
+        command: &'a Command,
+        judged_cases: Vec<JudgedCase>,
+    ) -> Self {
+        Self { brief, command, judged_cases, controls: Vec::new(), not_markers: "" }
     }
 
     fn markers(&self, open: &[usize]) -> Markers {
-        Exhibit::markers(open.iter().map(|index| &self.exhibits[*index]), self.not_markers)
+        JudgedCase::markers(open.iter().map(|index| &self.judged_cases[*index]), self.not_markers)
     }
 
     fn objection(
@@ -75,7 +79,7 @@ impl<'a> Batch<'a> {
         let objection = Objection {
             because: one_line(fault["because"].as_str().unwrap_or_default()),
             quote: quote.words,
-            expected: self.exhibits[at].expected(written, &with, markers)?,
+            expected: self.judged_cases[at].expected(written, &with, markers)?,
         };
         match fault["verdict"].as_str() {
             Some("contradicts") => Ok(Verdict::Contradicts(objection)),
@@ -93,7 +97,7 @@ impl Questions for Batch<'_> {
     }
 
     fn keys(&self) -> Vec<String> {
-        self.exhibits.iter().map(|exhibit| exhibit.key(self.command)).collect()
+        self.judged_cases.iter().map(|judged_case| judged_case.key(self.command)).collect()
     }
 
     fn prompt(&self, open: &[usize]) -> Option<Prompt> {
@@ -103,8 +107,9 @@ impl Questions for Batch<'_> {
         let markers = self.markers(open);
         let mut body = format!("{}\n## Cases\n{}\n", introduce(self.command), markers.legend());
         for (number, index) in (1..).zip(open) {
-            let exhibit = &self.exhibits[*index];
-            let (start, result) = (exhibit.start(self.command, &markers), exhibit.result(&markers));
+            let judged_case = &self.judged_cases[*index];
+            let (start, result) =
+                (judged_case.start(self.command, &markers), judged_case.result(&markers));
             body += &format!("{number}. {start} → {result}\n");
         }
         let likely_reply = 200 + 4 * open.len() as u64;

@@ -1,4 +1,4 @@
-//! The colours of reports. Whoever prints them strips them where they are not wanted.
+//! The colours and layout of reports. Whoever prints one strips colours that are not wanted.
 
 use std::fmt::Display;
 
@@ -18,4 +18,16 @@ pub fn paint(style: Style, text: impl Display) -> String {
 pub fn labelled(label: &str, value: &str) -> String {
     let value = value.replace('\n', &format!("\n{:12}", ""));
     format!("  {} {value}\n", paint(QUIET, format!("{label:9}")))
+}
+
+/// `1 test`, `2 tests`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 {
+        ""
+    } else if noun.ends_with('s') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
 }

@@ -1,54 +1,29 @@
 //! Rhai conditions on states: `assert`, `@requires`, `@ensures` and laws, for every kind of target.
 
-use caretcheck_core::{Command, Error, State, Value, catch_panic, did_you_mean};
+use caretcheck_core::{Error, State, catch_panic, did_you_mean};
 use rhai::{AST, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, Scope};
 
 use crate::failure::{Fallible, describe, fault, root_cause};
 use crate::handle::{Handle, argument};
 use crate::library::{Library, LibrarySpec};
+use crate::predicate::Predicate;
 use crate::reshape;
 use crate::sandbox::Sandbox;
-use crate::shortcut::Shortcut;
+use crate::scene::Scene;
 use crate::vocabulary::{PROPERTIES, Property, property};
-
-/// What a condition can see.
-#[derive(Clone, Copy)]
-pub struct Scene<'a> {
-    pub start: &'a State,
-    pub before: &'a State,
-    pub after: &'a State,
-    /// Whether the last step signalled.
-    pub refused: bool,
-    pub saved: &'a [Saved],
-    /// The last step's command and arguments, which are seen by name.
-    pub call: Option<(&'a Command, &'a [Value])>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Saved {
-    pub name: String,
-    pub state: State,
-    pub refused: bool,
-}
 
 /// A compiled condition. It runs only in the [`Conditions`] that compiled it.
 pub struct Condition {
     ast: AST,
     /// Its words, so that only variables that it may name are built.
     variables: Vec<String>,
-    shortcut: Option<Shortcut>,
+    predicate: Option<Predicate>,
 }
 
 impl Condition {
-    /// Whether a saved state or a parameter has taken one of its words.
-    fn is_shadowed(&self, scene: &Scene) -> bool {
-        let params = scene.call.map_or(&[][..], |(command, _)| &command.params);
-        let saved = scene.saved.iter().map(|saved| &saved.name);
-        params
-            .iter()
-            .map(|param| &param.name)
-            .chain(saved)
-            .any(|name| self.variables.contains(name))
+    /// Whether it is decided without running Rhai.
+    pub fn is_native(&self) -> bool {
+        self.predicate.is_some()
     }
 }
 
@@ -80,9 +55,14 @@ impl Conditions {
         let mut variables: Vec<String> = words.map(str::to_owned).collect();
         variables.sort();
         variables.dedup();
+        // A library's function wins over a built-in one of its name.
+        let is_named =
+            |function: rhai::ScriptFnMetadata| variables.iter().any(|it| it == function.name);
+        let calls_library = code.contains('(') && self.library.iter_functions().any(is_named);
+        let predicate = if calls_library { None } else { Predicate::of(&own) };
         // Merging copies the library, which only a call or a namespace can need.
         let ast = if code.contains(['(', ':']) { self.library.merge(&own) } else { own };
-        Ok(Condition { ast, variables, shortcut: Shortcut::of(code) })
+        Ok(Condition { ast, variables, predicate })
     }
 
     /// The outer error is a mistake in the condition that no state could avoid, such as an unknown
@@ -92,10 +72,8 @@ impl Conditions {
         condition: &Condition,
         scene: &Scene,
     ) -> Result<Result<bool, String>, Error> {
-        if let Some(shortcut) =
-            condition.shortcut.as_ref().filter(|_| !condition.is_shadowed(scene))
-        {
-            return Ok(Ok(shortcut.holds(scene)));
+        if let Some(holds) = condition.predicate.as_ref().and_then(|native| native.holds(scene)) {
+            return Ok(Ok(holds));
         }
         let mut scope = Scope::new();
         for name in &condition.variables {
@@ -122,7 +100,7 @@ impl Conditions {
         let own = self.sandbox.engine.compile(format!("fn {CHANGE_FUNCTION}() {{ {code}\n}}"));
         let own =
             own.map_err(|error| Error::new(format!("`{code}` is no Rhai code: {}", error.0)))?;
-        Ok(Condition { ast: self.library.merge(&own), variables: Vec::new(), shortcut: None })
+        Ok(Condition { ast: self.library.merge(&own), variables: Vec::new(), predicate: None })
     }
 
     /// What `change` makes of `state`. None when it throws or does not fit this state.
@@ -149,24 +127,14 @@ impl Conditions {
 }
 
 fn variable(name: &str, scene: &Scene) -> Option<Dynamic> {
-    let state = |state, refused| Some(Dynamic::from(Handle::observed(state, refused)));
-    match name {
-        "start" => return state(scene.start, false),
-        "before" => return state(scene.before, false),
-        "after" => return state(scene.after, scene.refused),
-        "refused" => return Some(scene.refused.into()),
-        _ => {}
+    if name == "refused" {
+        return Some(scene.refused.into());
     }
-    if let Some(saved) = scene.saved.iter().rfind(|saved| saved.name == name) {
-        return state(&saved.state, saved.refused);
+    if let Some((state, refused)) = scene.state(name) {
+        return Some(Dynamic::from(Handle::observed(state, refused)));
     }
-    if let Some((command, args)) = scene.call
-        && let Some(index) = command.params.iter().position(|param| param.name == name)
-    {
-        return Some(argument(
-            command.params[index].domain.as_ref(),
-            command.complete_args(args).ok()?.get(index)?,
-        ));
+    if let Some(((command, _), (index, value))) = scene.call.zip(scene.argument(name)) {
+        return Some(argument(command.params[index].domain.as_ref(), &value));
     }
     property(name).map(|property| (property.holds)(scene.before, scene.after).into())
 }
@@ -214,16 +182,7 @@ fn register_state_functions(engine: &mut Engine) {
             holds(&a.read().state(), &b.read().state())
         });
     }
-    type Reshape = fn(&State) -> State;
-    let reshapes: [(&str, Reshape); 6] = [
-        ("with_crlf", reshape::with_crlf),
-        ("with_lf", reshape::with_lf),
-        ("with_multibyte", reshape::with_multibyte),
-        ("with_ascii", reshape::with_ascii),
-        ("mirrored", reshape::mirrored),
-        ("padded", reshape::padded),
-    ];
-    for (name, reshape) in reshapes {
+    for (name, reshape) in reshape::RESHAPES {
         engine.register_fn(name, move |state: &mut Handle| {
             Handle::observed(&reshape(&state.read().state()), state.refused())
         });
@@ -235,9 +194,52 @@ fn register_state_functions(engine: &mut Engine) {
                 |item: Dynamic| item.try_cast::<Handle>().map(|handle| handle.read().state());
             let alone: Option<Vec<State>> = alone.into_iter().map(state).collect();
             let alone = alone.ok_or_else(|| fault("`combines` takes an array of states"))?;
-            let expected = reshape::combined(&start.read().state(), &alone);
-            Ok(expected
-                .is_none_or(|expected| expected.same_text_and_selections(&together.read().state())))
+            Ok(reshape::combines(&together.read().state(), &start.read().state(), &alone))
         },
     );
+}
+
+#[cfg(test)]
+mod tests {
+    use caretcheck_core::{Command, Selection};
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::scene::Saved;
+
+    fn states() -> impl Strategy<Value = State> {
+        ("[aé (\r\n]{0,4}", 0..5usize, prop::option::of(0..5usize)).prop_map(
+            |(text, caret, anchor)| {
+                let len = text.chars().count();
+                State::new(text, Selection { caret, anchor }.map(|at| at.min(len))).unwrap()
+            },
+        )
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        /// A finding's test must fail exactly when the check did, whichever of the two runs it.
+        #[test]
+        fn a_predicate_agrees_with_rhai(before in states(), after in states(), first in states(), refused: bool) {
+            let mut conditions = Conditions::new(&LibrarySpec::default()).unwrap();
+            let (command, args) = (Command::undocumented("it", &["count"]), [2.into()]);
+            let saved = [Saved { name: "first".into(), state: first, refused: !refused }];
+            let (before, after, call) = (&before, &after, Some((&command, &args[..])));
+            let scene = Scene { start: before, before, after, refused, saved: &saved, call };
+            for code in [
+                "moved_forward || text_unchanged && !moved_backward",
+                "refused == first.refused || (after == first) != (after.text == start.text)",
+                "before.anchor == () && count <= before.len - before.point || after.point + 1 > count",
+                "before.selected != \"\" || before.line_of(before.point) < after.line_count - 1",
+                "before.line_end(before.point) >= after.len",
+                "before.search_forward(0, \"^[ (]$\") == ()",
+                "with_lf(after) == mirrored(first) || after.combines(start, [first])",
+            ] {
+                let mut condition = conditions.compile(code).unwrap();
+                let native = condition.predicate.take().and_then(|it| it.holds(&scene)).expect(code);
+                prop_assert_eq!(conditions.holds(&condition, &scene), Ok(Ok(native)), "{}", code);
+            }
+        }
+    }
 }

@@ -12,14 +12,16 @@ mod handle;
 mod helpers;
 mod library;
 mod meter;
+mod predicate;
 pub mod reshape;
 mod sandbox;
-mod shortcut;
+mod scene;
 mod sources;
 mod target;
 pub mod vocabulary;
 
-pub use condition::{Condition, Conditions, Saved, Scene};
+pub use condition::{Condition, Conditions};
 pub use library::LibrarySpec;
+pub use scene::{Saved, Scene};
 pub use sources::{LibraryFile, PRELUDE};
 pub use target::RhaiTarget;

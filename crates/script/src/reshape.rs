@@ -10,6 +10,18 @@ const LETTERS: [(char, char); 6] =
     [('a', 'à'), ('A', 'À'), ('e', 'ế'), ('E', 'Ế'), ('o', 'ö'), ('O', 'Ö')];
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
 
+type Reshape = fn(&State) -> State;
+
+/// By the names that conditions call them.
+pub(crate) const RESHAPES: [(&str, Reshape); 6] = [
+    ("with_crlf", with_crlf),
+    ("with_lf", with_lf),
+    ("with_multibyte", with_multibyte),
+    ("with_ascii", with_ascii),
+    ("mirrored", mirrored),
+    ("padded", padded),
+];
+
 /// Replaces each char by what `change` writes for it, given the chars around it. Positions follow.
 fn map_chars(
     state: &State,
@@ -77,9 +89,14 @@ pub fn padded(state: &State) -> State {
     })
 }
 
+/// Whether several carets did `together` what each did `alone`, as far as that can be told.
+pub(crate) fn combines(together: &State, start: &State, alone: &[State]) -> bool {
+    combined(start, alone).is_none_or(|expected| expected.same_text_and_selections(together))
+}
+
 /// What several carets should give together, from what each gave alone, the primary one first.
 /// None when their edits or results meet, since the order would then matter.
-pub fn combined(start: &State, alone: &[State]) -> Option<State> {
+fn combined(start: &State, alone: &[State]) -> Option<State> {
     let changes: Vec<Difference> =
         alone.iter().map(|state| Difference::between(start.text(), state.text())).collect();
     let growth = |change: &Difference| {

@@ -9,8 +9,8 @@ use std::ops::Range;
 use caretcheck_core::{Difference, State, Value};
 use rustc_hash::FxHasher;
 
-use crate::Observation;
-use crate::generate::{Hints, Source};
+use crate::generate::{Hints, Provenance};
+use crate::observation::Observation;
 use crate::shape::{EDGE, Text, coarse, fill, kind, runs};
 
 #[derive(Debug, Clone)]
@@ -206,7 +206,11 @@ fn argument_kind(value: &Value, len: usize, hints: &Hints) -> u64 {
 }
 
 /// Describes the last step. None when it left no state.
-pub(crate) fn describe(seen: &Observation, source: Source, hints: &Hints) -> Option<Behaviour> {
+pub(crate) fn describe(
+    seen: &Observation,
+    provenance: Provenance,
+    hints: &Hints,
+) -> Option<Behaviour> {
     let (before, after) = (seen.before(), seen.after()?);
     let change = Difference::between(before.text(), after.text());
     let effect = effect(seen, before, after, &change);
@@ -298,7 +302,7 @@ pub(crate) fn describe(seen: &Observation, source: Source, hints: &Hints) -> Opt
     }
     let context = |text: &Text, at| (coarse(text.at(at, -1)), coarse(text.at(at, 0)));
     // Whoever gives their own text expects to recognise it in a good share of the cases.
-    if source == Source::Own && old.0.len() >= RECOGNISABLE {
+    if provenance == Provenance::Own && old.0.len() >= RECOGNISABLE {
         describer.add(ESSENTIAL * 4.0, ("own text", context(&old, caret)));
     }
     Some(describer.finish(hash((effect, context(&old, caret), context(&new, after.caret()), path))))

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Observation;
 use crate::behaviour::{Behaviour, Feature};
-use crate::observation::size;
+use crate::observation::{Observation, size};
 
 /// Memory must not grow with the number of cases, so classes and features past this are not kept.
 const MOST_KEPT: usize = 20_000;

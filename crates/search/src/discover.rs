@@ -1,13 +1,12 @@
-//! Laws that nobody declared. Correct commands break tempting laws, so these never make a finding:
+//! Laws that nobody declared. Correct commands break plausible laws, so these never make a finding:
 //! those that always held are offered, and the rare exceptions to the others are called unusual.
 
 use caretcheck_core::Command;
 use caretcheck_script::vocabulary::PROPERTIES;
 
-use crate::check::Check;
-use crate::law::{Law, SIMPLE};
-use crate::survey::Tally;
-use crate::{Oracle, Rule};
+use crate::oracle::{Law, Oracles, RELATIONS, contract};
+use crate::stats::Tally;
+use crate::subject::Subject;
 
 /// Fewer tries than this say nothing about "always".
 const ENOUGH: u64 = 40;
@@ -29,8 +28,8 @@ const OPPOSITES: [(&str, &str); 12] = [
     ("comment", "uncomment"),
 ];
 
-/// Properties that go without saying once the first holds.
-const IMPLIED: [(&str, &str); 16] = [
+/// Properties that go without saying once the first holds, by the starts of their words.
+const IMPLIED: &[(&str, &str)] = &[
     ("unchanged", "*"),
     (
         "text_unchanged",
@@ -59,35 +58,18 @@ const IMPLIED: [(&str, &str); 16] = [
 ];
 
 /// Every property of the vocabulary, in its order, then every relation that could fit `command`.
-pub(crate) fn tempting_checks(command: &Command, others: &[&Command]) -> Vec<Check> {
-    let rule = |property: &caretcheck_script::vocabulary::Property| {
-        let (code, meaning) = (property.word.to_owned(), property.meaning.to_owned());
-        Check::Rule(Rule {
-            oracle: Oracle::Contract,
-            quote: format!("@ensures {code}"),
-            code,
-            when: None,
-            cause: None,
-            meaning,
-        })
-    };
+pub(crate) fn candidates(command: &Command, others: &[&Command]) -> Oracles {
     // `whole_graphemes` is among the properties already.
-    let mut laws: Vec<String> = SIMPLE
-        .iter()
-        .map(|(name, ..)| (*name).to_owned())
-        .filter(|name| name != "graphemes")
-        .collect();
-    for other in others
-        .iter()
-        .filter(|other| other.params == command.params && are_opposite(&command.name, &other.name))
-    {
-        laws.extend([format!("inverse {}", other.name), format!("mirror {}", other.name)]);
+    let alone = RELATIONS.iter().filter(|law| !law.names_other() && law.name != "graphemes");
+    let mut laws: Vec<String> = alone.map(|law| law.name.to_owned()).collect();
+    for other in others {
+        if other.params == command.params && are_opposite(&command.name, &other.name) {
+            let paired = RELATIONS.iter().filter(|law| law.names_other());
+            laws.extend(paired.map(|law| format!("{} {}", law.name, other.name)));
+        }
     }
-    PROPERTIES
-        .iter()
-        .map(rule)
-        .chain(laws.iter().filter_map(|law| Law::parse(law).ok()).map(Check::Law))
-        .collect()
+    let laws = laws.iter().filter_map(|law| Some(Box::new(Law::parse(law).ok()?) as _));
+    PROPERTIES.iter().map(|property| Box::new(contract(property.word)) as _).chain(laws).collect()
 }
 
 /// Whether two names differ, and only by words that are opposites.
@@ -109,35 +91,30 @@ fn nearly_always(tally: &Tally) -> bool {
     tally.tried >= ENOUGH && tally.failed * RARE <= tally.tried
 }
 
-/// The checks that held always or nearly always, less those that are declared or that another implies.
-pub(crate) fn noteworthy<'a>(
-    tempting: &'a [Check],
-    tallies: &'a [Tally],
-    declared: &[Check],
-) -> Vec<(&'a Check, &'a Tally)> {
-    let word =
-        |check: &'a Check| if let Check::Rule(rule) = check { rule.code.as_str() } else { "" };
-    let held: Vec<(&Check, &Tally)> =
-        tempting.iter().zip(tallies).filter(|(_, tally)| nearly_always(tally)).collect();
-    let implies = |strong: &str, weak: &str| {
-        let listed = IMPLIED
-            .iter()
-            .filter(|(known, _)| *known == strong)
-            .flat_map(|(_, weaker)| weaker.split(' '));
-        strong != weak && listed.into_iter().any(|start| start == "*" || weak.starts_with(start))
+/// The indices of the candidates that held always or nearly always, less those that the subject
+/// declares or that another implies.
+pub(crate) fn noteworthy(
+    subject: &Subject,
+    candidates: &Oracles,
+    tallies: &[Tally],
+) -> impl Iterator<Item = usize> + use<> {
+    let word = |index: usize| PROPERTIES.get(index).map_or("", |property| property.word);
+    let held: Vec<usize> = (0..tallies.len()).filter(|at| nearly_always(&tallies[*at])).collect();
+    let is_implied = |index| held.iter().any(|strong| implies(word(*strong), word(index)));
+    let is_declared = |index: usize| {
+        let says_it = |code: &String| code.split("&&").any(|part| part.trim() == word(index));
+        let is_it = |law: &String| candidates[index].label() == Some(format!("@law {law}"));
+        // What a claim says is still worth declaring, but its exceptions are findings already.
+        subject.command.ensures.iter().any(says_it)
+            || subject.command.laws.iter().any(is_it)
+            || tallies[index].failed > 0 && subject.rules.iter().any(|rule| says_it(&rule.code))
     };
-    let is_implied =
-        |check: &'a Check| held.iter().any(|(strong, _)| implies(word(strong), word(check)));
-    let is_declared = |check: &'a Check| {
-        declared.iter().any(|known| match known {
-            Check::Rule(rule) if !word(check).is_empty() => {
-                let broke = |(other, tally): &(&Check, &Tally)| *other == check && tally.failed > 0;
-                let mut words = rule.code.split("&&").map(str::trim);
-                words.any(|known| known == word(check))
-                    && (rule.oracle == Oracle::Contract || held.iter().any(broke))
-            }
-            known => known == check,
-        })
-    };
-    held.iter().copied().filter(|(check, _)| !is_implied(check) && !is_declared(check)).collect()
+    let new = held.iter().copied().filter(|index| !is_implied(*index) && !is_declared(*index));
+    new.collect::<Vec<_>>().into_iter()
+}
+
+fn implies(strong: &str, weak: &str) -> bool {
+    let rows = IMPLIED.iter().filter(|(known, _)| *known == strong && strong != weak);
+    rows.flat_map(|(_, weaker)| weaker.split(' '))
+        .any(|start| start == "*" || weak.starts_with(start))
 }

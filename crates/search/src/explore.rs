@@ -1,164 +1,192 @@
-//! Runs one chunk of one command's cases, and surveys what they show.
+//! Runs one chunk of one command's cases, and gathers stats on what they show.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use caretcheck_core::{Case, Command, Error, Outcome, Step, stable_hash};
 use caretcheck_script::vocabulary::PROPERTIES;
-use rand::SeedableRng;
 
-use crate::bench::Bench;
-use crate::check::{Check, Verdict};
-use crate::generate::{Dealer, Hints, Random, Source};
-use crate::survey::{Broken, Survey};
-use crate::{Observation, Options, Subject, Violation, behaviour, discover};
+use crate::duplicates::keep_clearest;
+use crate::generate::{CaseGenerator, Hints, Provenance};
+use crate::observation::Observation;
+use crate::options::{DEFAULT_CASES, Options};
+use crate::oracle::{CheckResult, Oracles, oracles_of};
+use crate::stats::Stats;
+use crate::subject::{Subject, ungenerable};
+use crate::worker::Worker;
+use crate::{behaviour, discover};
 
 /// Cases go to the target this many at a time. What one batch shows guides the next.
 const BATCH: usize = 200;
 const SWEPT_BATCH: usize = 1000;
 /// How often a case is drawn again to meet a `@requires`.
-const REDRAWS: usize = 30;
+const REDRAWS: u64 = 30;
 /// Each relation that nobody declared is tried on this many cases of a chunk.
 const LAW_SAMPLE: usize = 160;
 
 /// A subject, with everything about it that all its chunks share.
-pub(crate) struct Prepared<'a> {
+pub(crate) struct Task<'a> {
     pub subject: &'a Subject,
     pub hints: Hints,
-    pub declared: Vec<Check>,
-    pub tempting: Vec<Check>,
+    pub oracles: Oracles,
+    /// Laws that nobody declared, which might hold.
+    pub candidates: Oracles,
     /// Why no cases are generated for it.
     pub skipped: Option<String>,
+}
+
+impl<'a> Task<'a> {
+    pub(crate) fn new(
+        subject: &'a Subject,
+        others: &[&Command],
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let command = &subject.command;
+        Ok(Self {
+            subject,
+            hints: Hints::of(command),
+            oracles: oracles_of(subject)?,
+            candidates: if options.discover {
+                discover::candidates(command, others)
+            } else {
+                vec![]
+            },
+            skipped: ungenerable(command),
+        })
+    }
+
+    pub(crate) fn empty_stats(&self) -> Stats {
+        Stats::new(self.oracles.len(), self.candidates.len())
+    }
 }
 
 /// Some of a command's cases, by their numbers.
 #[derive(Debug, Clone)]
 pub(crate) struct Chunk {
-    pub subject: usize,
+    pub task: usize,
     pub numbers: Range<u64>,
     /// Whether it is swept, where that pays: each text is run from many carets, and the costly
     /// classes and laws are left to the other chunks.
     pub may_sweep: bool,
 }
 
-pub(crate) struct Explored {
-    pub survey: Survey,
-    /// Every observation, when they are logged.
-    pub log: Vec<Observation>,
-}
-
-/// A hang costs a script milliseconds, and an editor seconds. So many end a chunk, or a shrink.
-pub(crate) fn affordable_hangs(bench: &Bench, subject: &Subject) -> u32 {
-    if bench.target.statements(&subject.command.name).is_empty() { 2 } else { 8 }
-}
-
 struct Explorer<'a, 'b> {
-    bench: &'a mut Bench<'b>,
-    prepared: &'a Prepared<'a>,
+    worker: &'a mut Worker<'b>,
+    task: &'a Task<'a>,
     options: &'a Options,
-    explored: Explored,
+    stats: Stats,
+    log: Vec<Observation>,
     /// Cases that showed something new, from which others grow.
     useful: Vec<Case>,
-    /// How many of those have had their follow-ups.
-    followed_up: usize,
+    /// How many of those have been tried with an undo after them.
+    undone: usize,
     discovering: bool,
-    /// Other commands that hung or waited for input in a sequence. They must not cost this one its cases.
-    shunned: BTreeSet<String>,
+    /// Other commands that hung or waited for input in a sequence, and are left out from then on.
+    excluded: BTreeSet<String>,
     /// The runs on which relations that nobody declared are tried.
     law_sample: Vec<Observation>,
 }
 
-/// `must_stop` is asked between batches.
+/// Also gives every observation, if they are logged. `must_stop` is asked between batches.
 pub(crate) fn explore(
-    bench: &mut Bench,
-    prepared: &Prepared,
+    worker: &mut Worker,
+    task: &Task,
     others: &[&Command],
     chunk: &Chunk,
     options: &Options,
     must_stop: &dyn Fn() -> bool,
-) -> Result<Explored, Error> {
-    let (subject, numbers) = (prepared.subject, chunk.numbers.clone());
-    let seed = stable_hash(&format!("{} {} {}", options.seed, numbers.start, subject.command.name));
-    let mut dealer = Dealer::new(
-        Random::seed_from_u64(seed),
-        &subject.command,
-        &prepared.hints,
-        bench.abilities.clone(),
-        &options.material,
-        others,
-    );
-    let most_hangs = u64::from(affordable_hangs(bench, subject));
-    let explored = Explored {
-        survey: Survey::new(prepared.declared.len(), prepared.tempting.len()),
-        log: Vec::new(),
-    };
-    // More cases than the default would slow a long run down, and add little to "nearly always".
-    let discovering = options.discover && numbers.start < crate::DEFAULT_CASES;
-    bench.sweeping = chunk.may_sweep
-        && bench.abilities.in_process
-        && bench.reference.is_none()
-        && options.material.generators.is_empty();
+) -> Result<(Stats, Vec<Observation>), Error> {
+    let (command, numbers) = (&task.subject.command, chunk.numbers.clone());
+    let seed = stable_hash(&format!("{} {} {}", options.seed, numbers.start, command.name));
+    let (abilities, material) = (worker.cx.abilities.clone(), &options.material);
+    let mut generator = CaseGenerator::new(seed, command, &task.hints, abilities, material, others);
+    let sweeping = chunk.may_sweep && worker.can_sweep() && material.generators.is_empty();
+    worker.sweeping = sweeping;
+    let most_hangs = worker.most_hangs();
     let mut explorer = Explorer {
-        bench,
-        prepared,
+        worker,
+        task,
         options,
-        explored,
+        stats: task.empty_stats(),
+        log: Vec::new(),
         useful: Vec::new(),
-        followed_up: 0,
-        discovering,
-        shunned: BTreeSet::new(),
+        undone: 0,
+        // More cases than the default would slow a long run down, and add little to "nearly always".
+        discovering: options.discover && numbers.start < DEFAULT_CASES,
+        excluded: BTreeSet::new(),
         law_sample: Vec::new(),
     };
     if numbers.start == 0 {
+        explorer.validate_oracles()?;
         explorer.run_known_cases()?;
     }
-    let (mut next, sweeping) = (numbers.start, explorer.bench.sweeping);
-    while next < numbers.end && explorer.explored.survey.counts.hangs < most_hangs && !must_stop() {
+    let mut next = numbers.start;
+    while next < numbers.end && explorer.stats.counts.hangs < most_hangs && !must_stop() {
         let size = (numbers.end - next).min(if sweeping { SWEPT_BATCH } else { BATCH } as u64);
         let batch = if sweeping {
-            explorer.deal_swept(&mut dealer, next..next + size)?
+            explorer.draw_swept(&mut generator, next..next + size)?
         } else {
-            explorer.deal_guided(&mut dealer, next..next + size)?
+            explorer.draw_guided(&mut generator, next..next + size)?
         };
-        explorer.run(batch, next - numbers.start, false, most_hangs)?;
-        let counts = &mut explorer.explored.survey.counts;
-        counts.dealt += size;
-        counts.classed += if sweeping { 0 } else { size };
+        explorer.run(batch, next - numbers.start, most_hangs)?;
+        explorer.stats.counts.drawn += size;
+        explorer.stats.counts.classed += if sweeping { 0 } else { size };
         next += size;
     }
-    if discovering && !must_stop() {
-        explorer.try_tempting_laws()?;
+    if explorer.discovering && !must_stop() {
+        explorer.try_candidate_laws()?;
     }
-    explorer.bench.sweeping = false;
-    Ok(explorer.explored)
+    Ok((explorer.stats, explorer.log))
 }
 
 /// Cases, and where each came from.
-type Batch = (Vec<Case>, Vec<Source>);
+type Batch = (Vec<Case>, Vec<Provenance>);
+
+fn guided(cases: Vec<Case>) -> Batch {
+    let provenances = vec![Provenance::Guided; cases.len()];
+    (cases, provenances)
+}
 
 impl Explorer<'_, '_> {
-    fn deal_guided(&mut self, dealer: &mut Dealer, numbers: Range<u64>) -> Result<Batch, Error> {
-        let fresh = &self.useful[std::mem::replace(&mut self.followed_up, self.useful.len())..];
-        let mut follow_ups: Vec<Case> =
-            fresh.iter().filter_map(|case| dealer.follow_up(case)).collect();
+    fn validate_oracles(&mut self) -> Result<(), Error> {
+        let command = &self.task.subject.command;
+        self.task.oracles.iter().try_for_each(|oracle| {
+            let place = format!("`{}` of `{}`", oracle.label().unwrap_or_default(), command.name);
+            oracle
+                .validate(command, self.worker.target.as_mut())
+                .map_err(|error| error.within(place))
+        })
+    }
+
+    fn draw_guided(
+        &mut self,
+        from: &mut CaseGenerator,
+        numbers: Range<u64>,
+    ) -> Result<Batch, Error> {
+        let fresh = &self.useful[std::mem::replace(&mut self.undone, self.useful.len())..];
+        let mut undos: Vec<Case> = fresh.iter().filter_map(|case| from.with_undo(case)).collect();
         let mut batch = Batch::default();
         for number in numbers {
-            // A follow-up takes the turn of a case that would have grown from an earlier one anyway.
-            batch.extend(match follow_ups.pop_if(|_| dealer.grows_at(number)) {
-                Some(case) => Some((case, Source::Guided)),
-                None => self.deal(dealer, number)?,
+            // An undo takes the turn of a case that would have grown from an earlier one anyway.
+            batch.extend(match undos.pop_if(|_| from.grows_at(number)) {
+                Some(case) => Some((case, Provenance::Guided)),
+                None => self.draw(from, number)?,
             });
         }
         Ok(batch)
     }
 
-    fn deal_swept(&mut self, dealer: &mut Dealer, numbers: Range<u64>) -> Result<Batch, Error> {
+    fn draw_swept(
+        &mut self,
+        from: &mut CaseGenerator,
+        numbers: Range<u64>,
+    ) -> Result<Batch, Error> {
         let size = numbers.clone().count();
         let mut cases = Vec::with_capacity(size + SWEPT_BATCH / 8);
         for number in numbers {
-            let Some((case, _)) = self.deal(dealer, number)? else { continue };
-            for moved in dealer.with_other_carets(&case) {
-                if self.bench.may_run(&moved.steps[0], &moved.start)? {
+            let Some((case, _)) = self.draw(from, number)? else { continue };
+            for moved in from.with_other_carets(&case) {
+                if self.worker.may_start(&moved)? {
                     cases.push(moved);
                 }
             }
@@ -168,171 +196,183 @@ impl Explorer<'_, '_> {
             }
         }
         cases.truncate(size);
-        let sources = vec![Source::Guided; cases.len()];
-        Ok((cases, sources))
+        Ok(guided(cases))
     }
 
-    fn deal(&mut self, dealer: &mut Dealer, number: u64) -> Result<Option<(Case, Source)>, Error> {
-        for redraw in 0..REDRAWS {
-            // An enumeration would give the same case again, so a redraw takes another generator's turn.
-            let Some((case, source)) = dealer.deal(number + redraw as u64, &self.useful) else {
-                continue;
-            };
-            if case.steps.first().map_or(Ok(false), |step| self.bench.may_run(step, &case.start))? {
-                return Ok(Some((case, source)));
+    fn draw(
+        &mut self,
+        from: &mut CaseGenerator,
+        number: u64,
+    ) -> Result<Option<(Case, Provenance)>, Error> {
+        // An enumeration would give the same case again, so a redraw takes another generator's turn.
+        for number in number..number + REDRAWS {
+            if let Some((case, provenance)) = from.draw(number, &self.useful)
+                && self.worker.may_start(&case)?
+            {
+                return Ok(Some((case, provenance)));
             }
         }
-        self.explored
-            .survey
-            .obstacle
-            .get_or_insert_with(|| "no generated case met its @requires".into());
+        self.stats.obstacle.get_or_insert_with(|| "no generated case met its @requires".into());
         Ok(None)
     }
 
     fn run_known_cases(&mut self) -> Result<(), Error> {
-        let subject = self.prepared.subject;
-        let guided = |cases: &[Case]| (cases.to_vec(), vec![Source::Guided; cases.len()]);
-        self.run(guided(&subject.replays), 0, true, u64::MAX)?;
+        let subject = self.task.subject;
+        let (mut replays, mut replayed) = (subject.replays.clone(), Vec::new());
+        while !replays.is_empty() {
+            replayed.extend(self.worker.observe(&mut replays)?.into_iter().flatten());
+        }
+        // A run's figures and cases must not depend on what earlier runs left behind.
+        self.check(&replayed, Tallying::Replayed)?;
         for given in subject.given.chunks(BATCH) {
-            let seen = self.run(guided(given), 0, false, u64::MAX)?;
-            let whole =
-                seen.iter().filter(|seen| seen.step().command() == Some(&subject.command.name));
-            self.explored.survey.counts.unrun += given.len().saturating_sub(whole.count()) as u64;
+            let seen = self.run(guided(given.to_vec()), 0, u64::MAX)?;
+            let whole = seen.iter().filter(|seen| subject.ends(seen)).count();
+            self.stats.counts.unrun += given.len().saturating_sub(whole) as u64;
             let later_steps =
                 seen.iter().filter(|seen| seen.case().steps.len() > 1 && seen.after().is_some());
-            self.run(
-                guided(&later_steps.map(Observation::last_step_alone).collect::<Vec<_>>()),
-                0,
-                false,
-                u64::MAX,
-            )?;
+            self.run(guided(later_steps.map(Observation::last_step_alone).collect()), 0, u64::MAX)?;
         }
-        self.explored.survey.counts.hangs = 0;
+        self.stats.counts.hangs = 0;
         Ok(())
     }
 
     /// Runs a batch whose first case has this `number` in its chunk, and holds every oracle against it.
     fn run(
         &mut self,
-        (mut waiting, mut sources): Batch,
+        (mut waiting, mut provenances): Batch,
         number: u64,
-        replayed: bool,
         most_hangs: u64,
     ) -> Result<Vec<Observation>, Error> {
         let mut seen = Vec::with_capacity(waiting.len());
-        while !waiting.is_empty() && self.explored.survey.counts.hangs < most_hangs {
-            if !self.shunned.is_empty() {
-                let is_shunned =
-                    |step: &Step| step.command().is_some_and(|name| self.shunned.contains(name));
-                let all = waiting.into_iter().zip(sources);
-                (waiting, sources) =
-                    all.filter(|(case, _)| !case.steps.iter().any(is_shunned)).unzip();
+        while !waiting.is_empty() && self.stats.counts.hangs < most_hangs {
+            if !self.excluded.is_empty() {
+                let is_excluded =
+                    |step: &Step| step.command().is_some_and(|name| self.excluded.contains(name));
+                let all = waiting.into_iter().zip(provenances);
+                (waiting, provenances) =
+                    all.filter(|(case, _)| !case.steps.iter().any(is_excluded)).unzip();
             }
-            let results = self.bench.observe(&mut waiting)?;
-            for (source, result) in sources.drain(..results.len()).zip(results) {
+            let results = self.worker.observe(&mut waiting)?;
+            for (provenance, result) in provenances.drain(..results.len()).zip(results) {
                 match result {
                     Ok(observation) => {
-                        self.note(&observation, source, number + seen.len() as u64, replayed);
+                        self.count(&observation, provenance, number + seen.len() as u64);
                         seen.push(observation);
                     }
-                    Err(rejection) => {
-                        _ = self.explored.survey.obstacle.get_or_insert(rejection.reason)
-                    }
+                    Err(rejection) => _ = self.stats.obstacle.get_or_insert(rejection.reason),
                 }
             }
         }
-        let all: Vec<&Observation> = seen.iter().collect();
-        for (index, check) in self.prepared.declared.iter().enumerate() {
-            if self.bench.sweeping && matches!(check, Check::Law(_)) {
-                continue;
-            }
-            for finding in self.bench.check(check, self.prepared.subject, &all)? {
-                self.explored.survey.note(index, finding, replayed);
-            }
+        if self.discovering {
+            self.worker.remember(&seen);
         }
-        if self.options.log && !replayed {
-            self.explored.log.extend(seen.iter().cloned());
+        self.check(&seen, Tallying::Counted)?;
+        if self.options.log {
+            self.log.extend(seen.iter().cloned());
         }
         Ok(seen)
     }
 
-    fn note(&mut self, seen: &Observation, source: Source, number: u64, replayed: bool) {
-        let (survey, name) = (&mut self.explored.survey, &self.prepared.subject.command.name);
-        if let Some(violation) = Violation::of_failure(seen, name) {
-            survey.keep(Broken { violation, check: None, replayed });
+    fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
+        let checked = self.worker.check(&self.task.oracles, seen)?;
+        for (oracle, results) in checked.results.into_iter().enumerate() {
+            for result in results {
+                let applied = !matches!(result, CheckResult::NotApplicable);
+                self.stats.applied[oracle] += u64::from(applied && tallying == Tallying::Counted);
+                match result {
+                    CheckResult::NotApplicable | CheckResult::Held => {}
+                    CheckResult::Accepted(index) => _ = self.stats.accepted.insert(index),
+                    CheckResult::Broken(mut finding) => {
+                        finding.replayed = tallying == Tallying::Replayed;
+                        keep_clearest(&mut self.stats.findings, oracle, *finding);
+                    }
+                }
+            }
         }
-        // A run's figures and cases must not depend on what earlier runs left behind.
-        if replayed {
-            return;
+        // These left no state, so they have no follow-ups of their own.
+        if !checked.failed_follow_ups.is_empty() {
+            self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
         }
+        Ok(())
+    }
+
+    fn count(&mut self, seen: &Observation, provenance: Provenance, number: u64) {
+        let (stats, name) = (&mut self.stats, &self.task.subject.command.name);
         if let Some(other) = seen.step().command().filter(|other| other != name) {
             if matches!(seen.outcome(), Outcome::Hang(_) | Outcome::Blocked(_)) {
-                self.shunned.insert(other.to_owned());
+                self.excluded.insert(other.to_owned());
             }
             let own_step_ran = seen.case().steps.iter().any(|step| step.command() == Some(name));
-            survey.counts.ran += u64::from(own_step_ran);
+            stats.counts.ran += u64::from(own_step_ran);
             return;
         }
         if let Outcome::Blocked(why) = seen.outcome() {
-            survey.counts.blocked += 1;
-            survey.obstacle = Some(format!("it waits for input: {why}"));
+            stats.counts.blocked += 1;
+            stats.obstacle = Some(format!("it waits for input: {why}"));
             return;
         }
-        survey.counts.ran += 1;
-        survey.counts.independent += u64::from(source != Source::Guided);
-        survey.counts.hangs += u64::from(seen.trace().hung());
+        let is_independent = provenance != Provenance::Guided;
+        stats.counts.ran += 1;
+        stats.counts.independent += u64::from(is_independent);
+        stats.counts.hangs += u64::from(seen.trace().hung());
         if seen.step().command() != Some(name) {
             return;
         }
-        survey.sites.extend(seen.trace().hits.iter().map(|hit| hit.site));
+        stats.sites.extend(seen.trace().hits.iter().map(|hit| hit.site));
         let Some(after) = seen.after() else { return };
-        survey.counts.refused += u64::from(seen.outcome().is_signal());
-        survey.counts.acted += u64::from(after != seen.before());
-        if self.bench.sweeping {
+        stats.counts.refused += u64::from(seen.outcome().is_signal());
+        stats.counts.acted += u64::from(after != seen.before());
+        if self.worker.sweeping {
             return;
         }
-        let Some(behaviour) = behaviour::describe(seen, source, &self.prepared.hints) else {
-            return;
-        };
-        if survey.classes.add(seen, behaviour, number) {
+        if let Some(behaviour) = behaviour::describe(seen, provenance, &self.task.hints)
+            && stats.classes.add(seen, behaviour, number)
+        {
             self.useful.push(seen.case().clone());
         }
-        if source != Source::Guided || !self.options.material.generators.is_empty() {
-            survey.keep_random(seen, self.options.picks);
+        if is_independent || !self.options.material.generators.is_empty() {
+            stats.keep_random(seen, self.options.picks);
+        }
+        if !self.discovering {
+            return;
         }
         let several_carets = !seen.case().start.others().is_empty();
         let room = if several_carets { LAW_SAMPLE + LAW_SAMPLE / 4 } else { LAW_SAMPLE };
-        if self.discovering && source != Source::Guided && self.law_sample.len() < room {
+        if is_independent && self.law_sample.len() < room {
             self.law_sample.push(seen.clone());
         }
-        if self.discovering && seen.is_plain() && !seen.outcome().is_signal() {
-            for (property, tally) in PROPERTIES
-                .iter()
-                .zip(&mut survey.tempting)
-                .filter(|(_, tally)| discover::is_open(tally))
-            {
-                tally.count((!(property.holds)(seen.before(), after)).then_some(seen));
+        // The first candidates are the words of the vocabulary, which are cheap enough for every case.
+        if seen.is_plain() && !seen.outcome().is_signal() {
+            for (property, tally) in PROPERTIES.iter().zip(&mut stats.candidates) {
+                if discover::is_open(tally) {
+                    tally.count((!(property.holds)(seen.before(), after)).then_some(seen));
+                }
             }
         }
     }
 
-    fn try_tempting_laws(&mut self) -> Result<(), Error> {
-        let survey = &mut self.explored.survey;
-        let sample: Vec<&Observation> = self.law_sample.iter().collect();
-        for (index, check) in self.prepared.tempting.iter().enumerate().skip(PROPERTIES.len()) {
-            for (seen, finding) in
-                sample.iter().zip(self.bench.check(check, self.prepared.subject, &sample)?)
-            {
-                match finding {
-                    Verdict::Broken(violation) if violation.oracle <= crate::Oracle::Hang => {
-                        survey.keep(Broken { violation: *violation, check: None, replayed: false });
-                    }
-                    Verdict::Broken(_) => survey.tempting[index].count(Some(seen)),
-                    Verdict::Held => survey.tempting[index].count(None),
-                    Verdict::NotApplicable | Verdict::Accepted(_) => {}
+    fn try_candidate_laws(&mut self) -> Result<(), Error> {
+        let laws = &self.task.candidates[PROPERTIES.len()..];
+        let checked = self.worker.check(laws, &self.law_sample)?;
+        let tallies = &mut self.stats.candidates[PROPERTIES.len()..];
+        for (tally, results) in tallies.iter_mut().zip(checked.results) {
+            for (seen, result) in self.law_sample.iter().zip(results) {
+                match result {
+                    CheckResult::Broken(_) => tally.count(Some(seen)),
+                    CheckResult::Held => tally.count(None),
+                    CheckResult::NotApplicable | CheckResult::Accepted(_) => {}
                 }
             }
         }
-        Ok(())
+        self.check(&checked.failed_follow_ups, Tallying::Uncounted)
     }
+}
+
+/// Whether some observations count among the cases that an oracle was checked on.
+#[derive(Clone, Copy, PartialEq)]
+enum Tallying {
+    Counted,
+    Uncounted,
+    /// Uncounted, and from an earlier run's findings.
+    Replayed,
 }

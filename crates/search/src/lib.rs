@@ -1,4 +1,4 @@
-//! Internal to caretcheck: generators, behaviour classes, shrinking and the certain oracles.
+//! Internal to caretcheck: generators, oracles, behaviour classes and shrinking.
 //!
 //! Use the `caretcheck` crate instead; this one may change in any release.
 //!
@@ -6,29 +6,32 @@
 //! in any order on any thread, and merged in one order, so the result does not depend on `jobs`.
 
 mod behaviour;
-mod bench;
-mod check;
 mod classes;
-mod conclude;
 mod discover;
+mod duplicates;
 mod explore;
+mod finding;
 mod generate;
-mod law;
 mod observation;
-mod reference;
-mod report;
+mod options;
+mod oracle;
 mod schedule;
 mod shape;
 mod shrink;
+mod stats;
 mod subject;
-mod survey;
-mod violation;
+mod summarize;
+#[cfg(test)]
+mod testing;
+mod worker;
 
-pub use bench::Rig;
-pub use generate::{Generator, Grammar, Material, Profile};
+pub use duplicates::{drop_repeats, without_duplicates};
+pub use finding::{Basis, Finding, OracleInfo};
+pub use generate::{GENERATORS, Grammar, Material, Profile, generator_named};
 pub use observation::Observation;
-pub use reference::{Accepted, DIFFERENCE_KINDS, Pairing};
-pub use report::{Report, Unusual};
-pub use schedule::{DEFAULT_CASES, Options, Pick, Progress, Shard, search};
-pub use subject::{Rule, Subject};
-pub use violation::{Oracle, Run, Violation};
+pub use options::{DEFAULT_CASES, Options, Pick, Shard};
+pub use oracle::{CLAIM, DIFFERENCE_KINDS, JUDGE, oracle_named};
+pub use schedule::{Progress, search};
+pub use subject::{Accepted, Pairing, Rule, Subject};
+pub use summarize::{CommandResult, Unusual};
+pub use worker::Targets;

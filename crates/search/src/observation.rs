@@ -56,6 +56,22 @@ impl Observation {
     }
 }
 
+/// Orders cases by size. Among equals, earlier letters, smaller numbers and earlier carets read more easily.
+pub(crate) fn rank(case: &Case) -> (u32, u128, u64, usize) {
+    let args = || case.steps.iter().flat_map(Step::args);
+    let numbers = args().filter_map(Value::as_int).map(i128::unsigned_abs).sum();
+    let texts = args().filter_map(Value::as_text).chain([case.start.text()]);
+    let oddness = |c: char| {
+        let place = PLAIN.iter().position(|plain| plain.starts_with(c));
+        place.map_or(100 + u64::from(c), |place| place as u64)
+    };
+    let places = case.start.selections().map(|it| it.range().start + it.range().end).sum();
+    (size(case), numbers, texts.flat_map(str::chars).map(oddness).sum(), places)
+}
+
+/// What shrinking may replace any character by, the plainest first.
+pub(crate) const PLAIN: [&str; 11] = ["a", "b", " ", "\n", "A", "1", "0", ".", "(", ")", "é"];
+
 /// How much a reader must take in, in tenths of a plain character.
 pub(crate) fn size(case: &Case) -> u32 {
     let selections =

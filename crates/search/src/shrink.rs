@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use caretcheck_core::{Case, Command, Domain, Error, Selection, Side, State, Step, Value};
 use rustc_hash::FxHashSet;
 
-use crate::bench::Bench;
-use crate::check::{Check, Verdict};
+use crate::finding::Finding;
 use crate::generate::{boundaries, may_omit_count};
-use crate::observation::size;
-use crate::{Observation, Oracle, Subject, Violation};
+use crate::observation::{Observation, PLAIN, rank};
+use crate::oracle::{CheckResult, Oracle};
+use crate::worker::Worker;
 
 /// Candidates go to the target this many at a time, so that an editor's round trip is shared.
 const BATCH: usize = 24;
@@ -20,22 +20,21 @@ const HURRIED_RUNS: usize = 100;
 /// Pairs of places are tried only in a text this short.
 const SHORT: usize = 24;
 
-/// `check` is the one that was broken; none for a crash or a hang. Each hang that is accepted as
-/// smaller may cost a time-out, so there are at most `hangs` of them.
+/// `oracle` holds the one that made the finding. Each candidate that hangs may cost a timeout, so
+/// shrinking ends after `hangs` of them.
 pub(crate) fn shrink(
-    bench: &mut Bench,
-    subject: &Subject,
-    check: Option<&Check>,
-    mut best: Violation,
-    mut hangs: u32,
+    worker: &mut Worker,
+    oracle: &[Box<dyn Oracle>],
+    mut best: Finding,
+    mut hangs: u64,
     stop: &AtomicBool,
-) -> Result<Violation, Error> {
+) -> Result<Finding, Error> {
     let most_runs = || if stop.load(Ordering::Relaxed) { HURRIED_RUNS } else { MOST_RUNS };
     let mut tried = FxHashSet::default();
-    'smaller: while hangs > 0 && tried.len() < most_runs() {
+    'smaller: loop {
         let fault = best.fault.clone();
         let commands: Vec<_> =
-            fault.case().steps.iter().map(|step| bench.command(step.command()?)).collect();
+            fault.case().steps.iter().map(|step| worker.cx.command(step.command()?)).collect();
         let limit = rank(fault.case());
         let mut candidates = candidates(&fault, &commands)
             .filter(|case| is_whole(&case.start) && rank(case) < limit);
@@ -45,71 +44,24 @@ pub(crate) fn shrink(
             if batch.is_empty() {
                 break;
             }
-            let results = bench.observe(&mut batch)?;
+            let seen: Vec<Observation> =
+                worker.observe(&mut batch)?.into_iter().flatten().collect();
             // Those after a hang never ran.
             batch.iter().for_each(|case| _ = tried.remove(case));
-            let seen: Vec<&Observation> = results.iter().flatten().collect();
-            hangs -= u32::from(seen.last().is_some_and(|last| last.trace().hung()));
-            let broken: Vec<Violation> = match check {
-                Some(check) if best.oracle > Oracle::Hang => {
-                    let findings = bench.check(check, subject, &seen)?.into_iter();
-                    findings
-                        .filter_map(|finding| {
-                            if let Verdict::Broken(violation) = finding {
-                                Some(*violation)
-                            } else {
-                                None
-                            }
-                        })
-                        .collect()
-                }
-                _ => seen
-                    .iter()
-                    .filter_map(|seen| Violation::of_failure(seen, &subject.command.name))
-                    .collect(),
-            };
-            let same = broken.into_iter().filter(|violation| violation.key() == best.key());
-            if let Some(smaller) = same.min_by_key(|violation| rank(violation.fault.case())) {
+            hangs -= u64::from(seen.last().is_some_and(|last| last.trace().hung()));
+            let results = worker.check(oracle, &seen)?.results.into_iter().flatten();
+            let same = results.filter_map(|result| match result {
+                CheckResult::Broken(finding) if finding.key() == best.key() => Some(*finding),
+                _ => None,
+            });
+            if let Some(smaller) = same.min_by_key(|finding| rank(finding.fault.case())) {
                 best = smaller;
                 continue 'smaller;
             }
         }
-        break;
+        return Ok(best);
     }
-    Ok(best)
 }
-
-/// Size first. Among equals, earlier letters, smaller numbers and earlier carets read more easily.
-pub(crate) fn rank(case: &Case) -> (u32, u128, u64, usize) {
-    let numbers = case
-        .steps
-        .iter()
-        .flat_map(Step::args)
-        .filter_map(Value::as_int)
-        .map(i128::unsigned_abs)
-        .sum();
-    let texts = case
-        .steps
-        .iter()
-        .flat_map(Step::args)
-        .filter_map(Value::as_text)
-        .chain([case.start.text()]);
-    let plainness = |c: char| {
-        PLAIN
-            .iter()
-            .position(|plain| plain.starts_with(c))
-            .map_or(100 + u64::from(c), |at| at as u64)
-    };
-    let places = case
-        .start
-        .selections()
-        .map(|selection| selection.range().start + selection.range().end)
-        .sum();
-    (size(case), numbers, texts.flat_map(str::chars).map(plainness).sum(), places)
-}
-
-/// What any character may be replaced by, the plainest first.
-const PLAIN: [&str; 11] = ["a", "b", " ", "\n", "A", "1", "0", ".", "(", ")", "é"];
 
 /// Shrinking must not lead to a start that no generator would make.
 fn is_whole(state: &State) -> bool {

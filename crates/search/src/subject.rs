@@ -1,8 +1,9 @@
 use caretcheck_core::{Case, Command, Domain};
 
-use crate::{Oracle, Pairing};
+use crate::finding::OracleInfo;
+use crate::observation::Observation;
 
-/// A command to examine, and what is known about it beyond its own tags.
+/// A command to search, and what is known about it beyond its own tags.
 #[derive(Debug, Clone, Default)]
 pub struct Subject {
     pub command: Command,
@@ -10,31 +11,59 @@ pub struct Subject {
     pub rules: Vec<Rule>,
     /// Cases of earlier findings. They run first, and one that still fails is reported as it is.
     pub replays: Vec<Case>,
-    /// Cases to examine beside, or in place of, generated ones. Each ends with this command.
+    /// Cases to run beside, or in place of, generated ones. Each ends with this command.
     pub given: Vec<Case>,
     /// Its counterpart on the reference target.
     pub pairing: Option<Pairing>,
+}
+
+/// A condition that should hold after each run from one caret that did not refuse.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rule {
+    pub oracle: &'static OracleInfo,
+    /// In Rhai, as its finding's test will assert it.
+    pub code: String,
+    /// A condition that picks the runs that the rule speaks of.
+    pub when: Option<String>,
+    /// The documentation that it rests on.
+    pub quote: String,
+    /// What it means, worded to follow "it should hold that".
+    pub meaning: String,
+    /// The cause of its findings, if that is not its code.
+    pub cause: Option<String>,
+}
+
+/// How a command is compared with the reference target.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Pairing {
+    /// The command's name there.
+    pub name: String,
+    pub accepted: Vec<Accepted>,
+}
+
+/// A difference that is known, and no finding.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Accepted {
+    /// One kind of difference, or any.
+    pub kind: Option<String>,
+    /// A Rhai condition on the target's own run.
+    pub when: Option<String>,
 }
 
 impl Subject {
     pub fn new(command: Command) -> Self {
         Self { command, ..Self::default() }
     }
-}
 
-/// A Rhai condition that should hold after each run from one caret that did not refuse.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Rule {
-    pub oracle: Oracle,
-    pub code: String,
-    /// A Rhai condition that picks the runs that the rule speaks of.
-    pub when: Option<String>,
-    /// The documentation that it rests on.
-    pub quote: String,
-    /// What it means, worded to follow "it should hold that".
-    pub meaning: String,
-    /// What its violations are known by, if not by its code.
-    pub cause: Option<String>,
+    /// Without the command's contracts and laws, so that only crashes and hangs are found.
+    pub fn unchecked(command: Command) -> Self {
+        Self::new(Command { ensures: Vec::new(), laws: Vec::new(), ..command })
+    }
+
+    /// Whether the last step of `seen` ran this command.
+    pub(crate) fn ends(&self, seen: &Observation) -> bool {
+        seen.step().command() == Some(&self.command.name)
+    }
 }
 
 /// Why no cases can be made for `command`, and what to do about it.

@@ -12,7 +12,7 @@ mod wording;
 
 use caretcheck_core::{Command, Domain};
 use caretcheck_script::vocabulary;
-use caretcheck_search::{Oracle, Rule};
+use caretcheck_search::{CLAIM, Rule};
 
 use kinds::{KINDS, Kind};
 use table::{CLAIMS, Claim, STATEMENTS, Scope};
@@ -157,7 +157,7 @@ fn rule(
         .filter(|_| meaning.is_empty())
         .map_or(meaning, |property| property.meaning);
     Some(Rule {
-        oracle: Oracle::Claim,
+        oracle: &CLAIM,
         code: holds.to_owned(),
         when: (!conditions.is_empty()).then(|| conditions.join(" && ")),
         cause: None,

@@ -23,6 +23,26 @@ pub struct Decided {
     pub step: u64,
 }
 
+/// Makes one decision on every finding, or on none.
+pub fn decide_all(
+    findings: &[Pending],
+    decision: &Decision,
+    suite: &Path,
+    journal: &Journal,
+) -> Result<Vec<Decided>, Error> {
+    let mut all: Vec<Decided> = Vec::new();
+    for pending in findings {
+        match pending.decide(decision, suite, journal) {
+            Ok(decided) => all.push(decided),
+            Err(error) => {
+                all.iter().rev().try_for_each(|earlier| journal.undo(earlier.step).map(drop))?;
+                return Err(error.within(pending.file.display()));
+            }
+        }
+    }
+    Ok(all)
+}
+
 impl Pending {
     /// Saves `decision` at once. A finding that shares its file with other tests, or is in `suite`
     /// already, is rewritten where it is.

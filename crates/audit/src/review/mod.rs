@@ -14,9 +14,9 @@ use caretcheck_format::{Action, Expectation, Notation, Settings, Test, parse_sta
 use caretcheck_runner::{
     Overrides, TestFile, TestResult, Verdict, files, last_command, observe_files,
 };
-use caretcheck_search::{Observation, Oracle};
+use caretcheck_search::{JUDGE, Observation, OracleInfo, oracle_named};
 
-pub use filing::Decided;
+pub use filing::{Decided, decide_all};
 pub use journal::Journal;
 
 /// What a person says of a finding.
@@ -79,7 +79,7 @@ pub struct Pending {
     pub test: Test,
     /// The test's own, under those of its file.
     pub settings: Settings,
-    pub oracle: Oracle,
+    pub oracle: &'static OracleInfo,
     pub command_name: String,
     pub command: Option<Arc<Command>>,
     /// One for each start. A relation has several.
@@ -106,13 +106,13 @@ pub fn pending(paths: &[PathBuf], filter: &str, jobs: usize) -> Result<Vec<Pendi
             return Err(file.error(&[error]));
         }
         let settings = test.settings.under(&file.suite.settings);
-        let oracle = Oracle::ALL.into_iter().find(|it| settings.note("oracle") == Some(it.word()));
+        let oracle = settings.note("oracle").and_then(oracle_named);
         let runs = observed.runs.into_iter();
         all.push(Pending {
             file: file.path.clone(),
             index: file.suite.tests.iter().take_while(|other| other.line < test.line).count(),
             test: test.clone(),
-            oracle: oracle.unwrap_or(Oracle::Judge),
+            oracle: oracle.unwrap_or(&JUDGE),
             command_name: settings.note("command").or(last_command(test)).unwrap_or("").into(),
             command: observed.command,
             runs: runs.filter_map(|(case, trace)| Observation::new(case, trace)).collect(),
@@ -120,7 +120,7 @@ pub fn pending(paths: &[PathBuf], filter: &str, jobs: usize) -> Result<Vec<Pendi
             settings,
         });
     }
-    all.sort_by_key(|pending| (!pending.shows, pending.oracle));
+    all.sort_by_key(|pending| (!pending.shows, std::cmp::Reverse(pending.oracle.certainty)));
     Ok(all)
 }
 

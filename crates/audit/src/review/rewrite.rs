@@ -5,8 +5,7 @@ use caretcheck_format::{Action, Expectation, Origin, Settings, Test, apply_edits
 use caretcheck_runner::TestFile;
 
 use super::{Decision, NOTE, Pending};
-use crate::capture::captured;
-use crate::doc_hash;
+use crate::capture::{captured, doc_hash};
 use crate::flip::flip_edits;
 
 /// `test` is the finding as it stands in `file`.

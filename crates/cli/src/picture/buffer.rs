@@ -4,8 +4,32 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use caretcheck_core::{State, chars};
+use serde::Serialize;
 
-use super::{Mark, Piece};
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Piece(pub String, pub Vec<Mark>);
+
+/// The names are the classes of the HTML report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Mark {
+    /// These five have no text, and stand between characters.
+    Caret,
+    ExtraCaret,
+    StartCaret,
+    SelectionStart,
+    SelectionEnd,
+    Selected,
+    /// Under a block cursor.
+    Covered,
+    Removed,
+    Inserted,
+    /// Stands for what cannot be seen, or was left out.
+    Symbol,
+    /// A command, or the words of a docstring that a finding quotes.
+    Stressed,
+    Trouble,
+}
 
 /// How many chars of a long buffer are shown on each side of a caret, an anchor or a change.
 const CONTEXT: usize = 160;

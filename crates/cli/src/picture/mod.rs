@@ -4,38 +4,16 @@
 mod buffer;
 mod changes;
 
-use caretcheck_core::{Case, Command, Outcome, Side, State, Trace, chars};
+use caretcheck_audit::report::Run;
+use caretcheck_core::{Command, Side, State, chars};
 use serde::Serialize;
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub(crate) struct Piece(pub String, pub Vec<Mark>);
-
-/// The names are the classes of the HTML report.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Mark {
-    /// These five have no text, and stand between characters.
-    Caret,
-    ExtraCaret,
-    StartCaret,
-    SelectionStart,
-    SelectionEnd,
-    Selected,
-    /// Under a block cursor.
-    Covered,
-    Removed,
-    Inserted,
-    /// Stands for what cannot be seen, or was left out.
-    Symbol,
-    /// A command, or the words of a docstring that a finding quotes.
-    Stressed,
-    Trouble,
-}
+pub(crate) use self::buffer::{Mark, Piece};
 
 /// A labelled line of a story.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Row {
-    pub label: &'static str,
+    pub label: String,
     pub pieces: Vec<Piece>,
     #[serde(rename = "buffer")]
     pub is_buffer: bool,
@@ -48,8 +26,12 @@ pub(crate) enum Motions {
 }
 
 impl Row {
-    pub(crate) fn text(label: &'static str, text: &str, marks: &[Mark]) -> Self {
-        Self { label, pieces: vec![Piece(chars::visible(text), marks.to_vec())], is_buffer: false }
+    pub(crate) fn text(label: &str, text: &str, marks: &[Mark]) -> Self {
+        Self {
+            label: label.into(),
+            pieces: vec![Piece(chars::visible(text), marks.to_vec())],
+            is_buffer: false,
+        }
     }
 
     /// `state`, with what it has that `earlier` has not marked as inserted.
@@ -66,14 +48,14 @@ impl Row {
     }
 
     fn buffer(label: &'static str, pieces: Vec<Piece>) -> Self {
-        Self { label, pieces, is_buffer: true }
+        Self { label: label.into(), pieces, is_buffer: true }
     }
 }
 
 /// One run: its start, its steps, and what came of them.
-pub(crate) fn story(case: &Case, trace: &Trace, motions: Motions) -> Vec<Row> {
-    let start = &trace.start;
-    let end = trace.outcomes.last().and_then(Outcome::state);
+pub(crate) fn story(run: &Run, motions: Motions) -> Vec<Row> {
+    let start = run.trace.as_ref().map_or(&run.start.0, |trace| &trace.start);
+    let end = run.after.as_ref().map(|after| &after.0);
     let (removed, _) = end.map(|end| changes::between(start, end)).unwrap_or_default();
     let is_motion = |end: &&State| {
         let is_plain = start.primary().anchor.is_none() && start.others().is_empty();
@@ -84,13 +66,16 @@ pub(crate) fn story(case: &Case, trace: &Trace, motions: Motions) -> Vec<Row> {
     if moved.is_none() {
         rows.push(Row::buffer("before", buffer::draw(start, (&removed, Mark::Removed), None)));
     }
-    rows.extend(side(&case.start.side, "with"));
-    for (step, outcome) in case.steps.iter().zip(&trace.outcomes) {
-        let written = step.to_string();
-        let (keyword, rest) = written.split_once(' ').unwrap_or_default();
-        let label = ["keys", "eval", "check"].into_iter().find(|known| *known == keyword);
-        rows.push(Row::text(label.unwrap_or("run"), rest, &[Mark::Stressed]));
-        rows.extend(outcome.message().map(|it| Row::text(outcome.kind(), it, &[Mark::Trouble])));
+    rows.extend(side(&run.with, "with"));
+    for (index, step) in run.steps.iter().enumerate() {
+        let (keyword, rest) = step.split_once(' ').unwrap_or_default();
+        rows.push(Row::text(keyword, rest, &[Mark::Stressed]));
+        let (kind, message) = match run.trace.as_ref().map(|trace| &trace.outcomes[index]) {
+            Some(outcome) => (outcome.kind(), outcome.message()),
+            None if index + 1 == run.steps.len() => (&*run.outcome, run.message.as_deref()),
+            None => continue,
+        };
+        rows.extend(message.map(|message| Row::text(kind, message, &[Mark::Trouble])));
     }
     if let Some(end) = end {
         rows.push(match moved {
@@ -100,7 +85,7 @@ pub(crate) fn story(case: &Case, trace: &Trace, motions: Motions) -> Vec<Row> {
             }
             None => Row::result("after", start, end),
         });
-        rows.extend(side(&end.side.changed_since(&start.side), "sets"));
+        rows.extend(run.changed.iter().flat_map(|changed| side(changed, "sets")));
     }
     rows
 }

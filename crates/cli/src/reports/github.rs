@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use caretcheck_runner::files::absolute;
 
-use super::{Entry, Outcome, Printed};
+use super::entry::{Entry, Printed, Standing};
 use crate::output::{Output, shown};
 
 pub(super) fn is_running() -> bool {
@@ -25,7 +25,7 @@ pub(super) fn annotate(entries: &[Entry], printed: Printed, output: &Output, pri
     token.iter().for_each(|token| command(format!("::stop-commands::{token}")));
     print();
     token.iter().for_each(|token| command(format!("::{token}::")));
-    let is_wrong = |entry: &&Entry| matches!(entry.outcome, Outcome::Failed | Outcome::Broken);
+    let is_wrong = |entry: &&Entry| matches!(entry.standing, Standing::Failed | Standing::Broken);
     entries.iter().filter(is_wrong).map(annotation).for_each(command);
 }
 

@@ -6,7 +6,7 @@ use caretcheck_core::Error;
 use caretcheck_runner::files;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Entry, Outcome};
+use super::entry::{Entry, Standing};
 use crate::output::shown;
 
 pub(super) fn write(entries: &[Entry], path: &Path) -> Result<(), Error> {
@@ -26,11 +26,11 @@ fn file(entry: &Entry) -> String {
 }
 
 fn case(entry: &Entry) -> TestCase {
-    let mut status = match entry.outcome {
-        Outcome::Passed => TestCaseStatus::success(),
-        Outcome::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Outcome::Broken => TestCaseStatus::non_success(NonSuccessKind::Error),
-        Outcome::Skipped => TestCaseStatus::skipped(),
+    let mut status = match entry.standing {
+        Standing::Passed => TestCaseStatus::success(),
+        Standing::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Standing::Broken => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Standing::Skipped => TestCaseStatus::skipped(),
     };
     let message = entry.shown_message();
     status.set_message(message.lines().next().unwrap_or_default());

@@ -1,44 +1,21 @@
-//! Reports beside the terminal's. For those that programs read, every verb gives the same plain
-//! list of entries.
+//! Draws reports: for the terminal, as JUnit XML, as GitHub annotations and as a web page.
 
+mod entry;
 mod github;
 pub(crate) mod html;
+pub(crate) mod judge;
 mod junit;
+pub(crate) mod text;
 
 use std::path::PathBuf;
 
+use caretcheck_audit::report::Report;
 use caretcheck_core::{Error, chars};
+use caretcheck_runner::style::{NOTICE, paint};
 
+pub(crate) use self::entry::{Entry, Printed, Standing};
+use self::html::{Card, Page, Status};
 use crate::output::Output;
-use html::{Card, Page, Status};
-
-/// A test, or a finding.
-#[derive(Debug, Clone)]
-pub(crate) struct Entry {
-    pub name: String,
-    /// The file, as the user would name it, and the line.
-    pub place: Option<(PathBuf, usize)>,
-    pub outcome: Outcome,
-    /// Why, without colours. The first line stands alone as a summary.
-    pub message: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    Passed,
-    Failed,
-    /// Not run, or expected to fail.
-    Skipped,
-    /// Bad input or a broken target.
-    Broken,
-}
-
-/// How much of users' text the report for people holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Printed {
-    OnlyEntries,
-    MoreText,
-}
 
 #[derive(clap::Args)]
 pub(crate) struct Reports {
@@ -83,10 +60,27 @@ impl Reports {
         self.junit.as_deref().map_or(Ok(()), |path| junit::write(entries, path))
     }
 
+    /// Writes a search's report in every form. `laws` is whether the terminal's lists those that held.
+    pub(crate) fn write_search(
+        &self,
+        report: &Report,
+        title: &str,
+        laws: bool,
+        output: &Output,
+    ) -> Result<(), Error> {
+        let print = || {
+            report.warnings.iter().for_each(|it| output.aside(paint(NOTICE, chars::visible(it))));
+            text::print(report, laws, output);
+        };
+        self.write(&entry::of_search(report), Printed::MoreText, output, print)?;
+        self.write_page(|| html::of_search(report, title))?;
+        output.json(|| report)
+    }
+
     /// Reports a run that ended in `error`, so that an earlier run's file is not taken for its result.
     pub(crate) fn write_error(&self, error: &Error, output: &Output) {
         let (name, message) = ("caretcheck could not run".into(), error.to_string());
-        let entry = Entry { name, place: None, outcome: Outcome::Broken, message };
+        let entry = Entry { name, place: None, standing: Standing::Broken, message };
         // The first error is the one to tell.
         let _ = self.write(&[entry], Printed::OnlyEntries, output, || {});
         let _ = self.write_page(|| error_page(error));
@@ -97,15 +91,4 @@ pub(crate) fn error_page(error: &Error) -> Page {
     let mut page = Page::new("could not run");
     page.add(Card { reason: error.to_string(), ..Card::new(Status::Error, "") });
     page
-}
-
-impl Entry {
-    /// These two show hidden characters as escapes, which also keeps out what XML cannot hold.
-    fn shown_name(&self) -> String {
-        chars::visible(&self.name)
-    }
-
-    fn shown_message(&self) -> String {
-        chars::visible(self.message.trim())
-    }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use caretcheck_core::{Error, Globs, chars};
-use caretcheck_judge::{Calibration, SET_NAMES, SetScore, Trial, calibrate};
+use caretcheck_judge::{Calibration, CalibrationRequest, SEED, SET_NAMES, SetScore, calibrate};
 use caretcheck_runner::files;
 use caretcheck_runner::style::{BAD, GOOD, NOTICE, STRONG, paint};
 use caretcheck_search::Options;
@@ -9,8 +9,9 @@ use serde_json::json;
 
 use crate::args::Jobs;
 use crate::interrupt;
-use crate::judging::{Account, Asking, Questioning, SEED, cost, warn_of_controls};
+use crate::judge_args::{Asking, Questioning};
 use crate::output::{Output, Status, count};
+use crate::reports::judge::{cost, say_account, warn_of_controls};
 
 /// Measure a judge on the bundled benchmark of commands with planted bugs
 #[derive(clap::Args)]
@@ -49,9 +50,11 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let globs = Globs { include: args.globs.clone(), exclude: Vec::new() };
     let search =
         Options { jobs: args.jobs.get(), stop: interrupt::stop_flag(), ..Options::new(args.seed) };
-    let trial = Trial { sets: &args.set, globs: &globs, plan: &plan, search: &search };
+    let request =
+        CalibrationRequest { sets: &args.set, globs: &globs, plan: &plan, search: &search };
     let mut progress = |set: &str| output.aside(format!("Judging the {set} set…"));
-    let (calibration, unjudged) = calibrate(&mut judge, &trial, &mut progress)?;
+    let (calibration, unjudged) = calibrate(&mut judge, &request, &mut progress)?;
+    let account = judge.account(&unjudged);
 
     let drift =
         baseline.filter(|_| calibration.complete).map(|earlier| calibration.drift(&earlier));
@@ -70,16 +73,15 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
             count(drift.len(), "change")
         ));
         drift.iter().for_each(|line| output.say(format!("  {}", chars::visible(line))));
-        if judge.tally().saved_answers > 0 {
+        if account.saved_answers > 0 {
             output.say("  Saved answers cannot drift; --fresh asks again.");
         }
     }
-    let account = Account { judge: &judge, unjudged: &unjudged };
-    account.say(output);
+    say_account(&account, output);
     warn_of_controls(calibration.controls, &[], output);
     output.json(|| {
         let mut document = json!(calibration);
-        (document["drift"], document["judge"]) = (json!(drift), account.json());
+        (document["drift"], document["judge"]) = (json!(drift), json!(account));
         document
     })?;
     let (status, verdict) = match calibration.fit {

@@ -1,8 +1,6 @@
 use caretcheck_core::Error;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::args::Cli;
 use crate::output::{Output, Status};
 
 /// Print the script that completes verbs and flags in a shell
@@ -12,10 +10,14 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
+pub(crate) fn run(
+    args: &Args,
+    mut program: clap::Command,
+    output: &Output,
+) -> Result<Status, Error> {
     // Into memory first, since the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "caretcheck", &mut script);
+    clap_complete::generate(args.shell, &mut program, "caretcheck", &mut script);
     let script = String::from_utf8_lossy(&script);
     if !output.is_json() {
         output.data(&script)?;

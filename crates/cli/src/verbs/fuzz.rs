@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use caretcheck_audit::{Differences, Examination, Plan, Store, examine};
+use caretcheck_audit::{Differences, Request, Reviewer, SUITE};
 use caretcheck_core::{Error, OpenTarget};
-use caretcheck_runner::{Overrides, TargetSpec};
-use caretcheck_search::{DEFAULT_CASES, Options, Rig, Shard};
+use caretcheck_runner::Overrides;
+use caretcheck_search::{Options, Shard, Targets};
 
-use crate::args::{SUITE, Selection, duration, typed};
-use crate::findings::{self, log::Log};
-use crate::judging::Judged;
-use crate::output::{Output, Status};
+use crate::args::{Selection, duration, typed};
+use crate::log::Log;
+use crate::output::{Output, Status, shell_word};
 use crate::reports::Reports;
 use crate::searching::{Bar, Generators};
 
@@ -91,18 +90,8 @@ fn name_pair(written: &str) -> Result<(String, String), String> {
         .ok_or_else(|| "write two names, as in forward_word=forward-word".into())
 }
 
-/// A finished search, with what later stages need of it.
-pub(crate) struct Run {
-    pub spec: TargetSpec,
-    pub store: Store,
-    pub options: Options,
-    pub examination: Examination,
-    pub judged: Option<Judged>,
-}
-
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
-    let run = search(args, output, |_| ())?;
-    let status = findings::report(&run, args, output)?;
+    let status = search(args, None, &Bar::new(), output, |_| ())?;
     if status == Status::Clean {
         let mut words = typed();
         words
@@ -115,12 +104,14 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     Ok(status)
 }
 
-/// `adjust` turns the plan of a `fuzz` into that of an `audit`.
+/// Makes the request, runs it and reports on it. `adjust` adds the flags that only `audit` has.
 pub(crate) fn search(
     args: &Args,
+    reviewer: Option<&mut dyn Reviewer>,
+    bar: &Bar,
     output: &Output,
-    adjust: impl FnOnce(&mut Plan),
-) -> Result<Run, Error> {
+    adjust: impl FnOnce(&mut Request),
+) -> Result<Status, Error> {
     let (spec, globs) = args.selection.resolve()?;
     let Reference { against, against_load, against_setup, map, differences } = &args.reference;
     let overrides = Overrides {
@@ -134,39 +125,47 @@ pub(crate) fn search(
     let mut differences =
         differences.as_deref().map(Differences::read).transpose()?.unwrap_or_default();
     differences.names.extend(map.iter().cloned());
-    let store =
-        Store::open(&args.out, spec.settings(Some(&args.out)))?.with_suite(&args.suite, &spec)?;
     let options = Options {
-        cases: args.cases.or(args.time.is_none().then_some(DEFAULT_CASES)),
-        time: args.time,
         shard: args.shard,
         // Beside a reference, the laws would take most of a slow editor's time and tell little.
         discover: against.is_none() || args.laws,
         picks: if args.reports.wants_page() { EXAMPLES } else { 0 },
         log: args.log.is_some(),
-        ..args.generators.options(&spec)?
+        ..args.generators.options(&spec)?.limited(args.cases, args.time)
     };
     let mut log = args.log.as_deref().map(Log::create).transpose()?;
     let (open, open_reference) =
         (|| spec.open(), reference.as_ref().map(|reference| move || reference.open()));
-    let rig = Rig {
-        open: &open,
-        helpers: spec.rhai(),
-        reference: open_reference.as_ref().map(|open| open as &OpenTarget),
+    let reference = open_reference.as_ref().map(|open| open as &OpenTarget);
+    let mut request = Request {
+        spec: Some(&spec),
+        globs,
+        differences,
+        out: Some(args.out.clone()),
+        suite: args.suite.clone(),
+        ..Request::new(Targets { open: &open, helpers: spec.rhai(), reference }, options)
     };
-    let mut plan = Plan { globs, differences, store: Some(&store), ..Plan::new(rig, options) };
-    adjust(&mut plan);
+    adjust(&mut request);
     if !args.generators.has_seed() {
         // Said first, so that even a run that is killed can be repeated.
-        output.aside(format!("seed {}", plan.options.seed));
+        bar.say_above(|| output.aside(format!("seed {}", request.options.seed)));
     }
-    let bar = Bar::new();
-    let examination = examine(&plan, |progress| {
+    let report = caretcheck_audit::run(request, reviewer, |progress| {
         bar.show(&progress);
         log.as_mut().map_or(Ok(()), |log| log.add(&progress))
     })?;
+    bar.clear();
     log.map(Log::finish).transpose()?;
-    let options = plan.options.clone();
-    drop(plan);
-    Ok(Run { spec, store, options, examination, judged: None })
+    if let Some(why) = report.why_nothing_ran() {
+        return Err(Error::new(why));
+    }
+    args.reports.write_search(&report, &args.selection.target, args.laws, output)?;
+    let (out, suite) = (shell_word(&args.out), shell_word(&args.suite));
+    if report.findings.iter().any(|finding| !finding.filed) {
+        let suite = if suite == SUITE { String::new() } else { format!(" --suite {suite}") };
+        output.next("Decide which are bugs", &format!("review {out}{suite}"));
+    } else if !report.findings.is_empty() {
+        output.next("Each has a test that fails until it is fixed", &format!("test {suite}"));
+    }
+    Ok(Status::of(&report))
 }

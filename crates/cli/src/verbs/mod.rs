@@ -7,7 +7,7 @@ mod completions;
 mod convert;
 mod flip;
 mod fmt;
-pub(crate) mod fuzz;
+mod fuzz;
 mod generate;
 mod init;
 mod merge;
@@ -40,7 +40,12 @@ pub(crate) enum Verb {
 }
 
 impl Verb {
-    pub(crate) fn run(self, output: &Output) -> Result<Status, Error> {
+    /// `program` describes the whole command line.
+    pub(crate) fn run(
+        self,
+        program: fn() -> clap::Command,
+        output: &Output,
+    ) -> Result<Status, Error> {
         match self {
             Self::Test(args) => test::run(&args, output),
             Self::Gen(args) => generate::run(&args, output),
@@ -50,7 +55,8 @@ impl Verb {
                 .inspect_err(|error| args.search.reports.write_error(error, output)),
             Self::Review(args) => review::run(&args, output),
             Self::Flip(args) => flip::run(&args, output),
-            Self::Merge(args) => merge::run(&args, output),
+            Self::Merge(args) => merge::run(&args, output)
+                .inspect_err(|error| args.reports.write_error(error, output)),
             Self::Calibrate(args) => calibrate::run(&args, output),
             Self::Reproduce(args) => reproduce::run(&args, output),
             Self::Try(args) => try_one::run(&args, output),
@@ -58,7 +64,7 @@ impl Verb {
             Self::Fmt(args) => fmt::run(&args, output),
             Self::Convert(args) => convert::run(&args, output),
             Self::Init(args) => init::run(&args, output),
-            Self::Completions(args) => completions::run(&args, output),
+            Self::Completions(args) => completions::run(&args, program(), output),
         }
     }
 }

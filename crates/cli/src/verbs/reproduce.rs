@@ -3,14 +3,15 @@ use std::path::{Path, PathBuf};
 
 use caretcheck_core::{Error, Globs, chars};
 use caretcheck_format::{Notation, print_settings, print_test};
-use caretcheck_judge::{Complaint, Ending, Reproduction, reproduce};
+use caretcheck_judge::{BugReport, Ending, Reproduction, reproduce};
 use caretcheck_runner::files;
 use caretcheck_runner::style::{BAD, QUIET, paint};
 use serde_json::json;
 
 use crate::args::Preparation;
-use crate::judging::{Account, Asking};
+use crate::judge_args::Asking;
 use crate::output::{Output, Status, count, shell_word, shown};
+use crate::reports::judge::say_account;
 
 /// Have a judge turn a bug report in prose into a test that fails
 #[derive(clap::Args)]
@@ -55,13 +56,13 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         return Err(Error::new("no command is left for a test to use"));
     }
     let context = args.asking.context()?;
-    let complaint = Complaint {
+    let bug = BugReport {
         report: &report,
         commands: &commands,
         context: &context,
         rounds: args.rounds.into(),
     };
-    let Reproduction { misses, ending } = reproduce(&mut judge, target, &complaint)?;
+    let Reproduction { misses, ending } = reproduce(&mut judge, target, &bug)?;
     for (number, miss) in (1..).zip(&misses) {
         output.say(paint(QUIET, format!("attempt {number}: {}", chars::visible(miss))));
     }
@@ -94,8 +95,8 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     why_not.iter().for_each(|why| {
         output.say(format!("Not reproduced: {}.", chars::visible(why).trim_end_matches('.')))
     });
-    let account = Account { judge: &judge, unjudged: &unjudged };
-    account.say(output);
+    let account = judge.account(&unjudged);
+    say_account(&account, output);
     if let Some(file) = &file {
         output.next(
             &format!("Written to {}. To run it", shown(file)),
@@ -104,7 +105,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     }
     output.json(|| {
         let file = file.as_ref().map(|file| file.display().to_string());
-        json!({ "reproduced": why_not.is_none(), "reason": why_not, "file": file, "attempts": misses, "judge": account.json() })
+        json!({ "reproduced": why_not.is_none(), "reason": why_not, "file": file, "attempts": misses, "judge": account })
     })?;
     Ok(args.asking.status(if why_not.is_none() { Status::Failed } else { Status::Incomplete }))
 }

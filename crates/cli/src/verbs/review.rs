@@ -8,13 +8,15 @@ mod text;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use caretcheck_audit::{Decided, Decision, Journal, Pending, Ruling, pending};
+use caretcheck_audit::report::Run;
+use caretcheck_audit::{Decided, Decision, Journal, Pending, SUITE, pending};
 use caretcheck_core::{Error, chars};
 use caretcheck_format::{Notation, marked_text, parse_state};
 use caretcheck_runner::style::{STRONG, labelled, paint};
 use serde_json::{Value, json};
 
-use crate::args::{Jobs, SUITE};
+use self::screen::outcome;
+use crate::args::Jobs;
 use crate::output::{Output, Status, count, shell_word, shown};
 
 /// Go through findings, and file each in the suite as a bug, as correct, or as wrong docs
@@ -88,7 +90,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
             return list(args, &waiting, output);
         }
         None => {
-            let decided = screen::run(&waiting, &args.suite, &journal)?;
+            let decided = screen::run(&waiting, &args.suite, &journal, draw::screen)?;
             decided.iter().for_each(|decided| output.say(outcome(decided)));
             decided
         }
@@ -121,7 +123,6 @@ impl Flags {
     }
 }
 
-/// All or nothing.
 fn decide_all(
     args: &Args,
     waiting: &[Pending],
@@ -139,16 +140,7 @@ fn decide_all(
         }
         _ => {}
     }
-    let mut all: Vec<Decided> = Vec::new();
-    for pending in waiting {
-        match pending.decide(decision, &args.suite, journal) {
-            Ok(decided) => all.push(decided),
-            Err(error) => {
-                all.iter().rev().try_for_each(|earlier| journal.undo(earlier.step).map(drop))?;
-                return Err(error.within(pending.file.display()));
-            }
-        }
-    }
+    let all = caretcheck_audit::decide_all(waiting, decision, &args.suite, journal)?;
     all.iter().for_each(|decided| output.say(outcome(decided)));
     Ok(all)
 }
@@ -174,11 +166,7 @@ fn list(args: &Args, waiting: &[Pending], output: &Output) -> Result<Status, Err
         let reason = chars::visible(pending.settings.note("reason").unwrap_or(&pending.test.name));
         let gone = if pending.shows { "" } else { " (no longer shows)" };
         let file = labelled("file", &shown(&pending.file));
-        output.say(format!(
-            "{} {name}: {reason}{gone}\n{}",
-            pending.oracle.word(),
-            file.trim_end()
-        ));
+        output.say(format!("{} {name}: {reason}{gone}\n{}", pending.oracle.word, file.trim_end()));
     }
     output.say(format!("{} to review", count(waiting.len(), "finding")));
     if let Some(first) = waiting.first() {
@@ -191,30 +179,18 @@ fn list(args: &Args, waiting: &[Pending], output: &Output) -> Result<Status, Err
     Ok(if waiting.is_empty() { Status::Clean } else { Status::Failed })
 }
 
-/// What a decision did, in a line.
-fn outcome(Decided { ruling, file, origin, fails, .. }: &Decided) -> String {
-    let what = match (ruling, fails) {
-        (Ruling::Bug, false) => "bug, whose test does not fail now",
-        (Ruling::Bug, true) if *origin == "proposed" => "bug, with a model's proposal",
-        (Ruling::Bug, true) => "bug",
-        (Ruling::Correct, _) => "correct",
-        (Ruling::DocsWrong, _) => "docs wrong",
-    };
-    format!("{what}: {}", shown(file))
-}
-
 fn decided_entry(Decided { ruling, file, origin, fails, .. }: &Decided) -> Value {
     let file = file.display().to_string();
     json!({ "decision": ruling.word(), "file": file, "origin": origin, "fails": fails })
 }
 
 fn pending_entry(pending: &Pending) -> Value {
-    let runs = pending.runs.iter().map(crate::findings::json::run_entry);
+    let runs = pending.runs.iter().map(Run::of);
     json!({
         "name": pending.test.name,
         "file": pending.file.display().to_string(),
         "command": pending.command_name,
-        "oracle": pending.oracle.word(),
+        "oracle": pending.oracle.word,
         "reason": pending.settings.note("reason"),
         "quote": pending.settings.note("quote"),
         "doc": pending.command.as_ref().map(|command| &command.doc),

@@ -5,43 +5,44 @@ use caretcheck_search::Observation;
 
 use super::report::{Invariance, Share};
 use crate::brief::Brief;
-use crate::evidence::Dossier;
-use crate::exhibit::Exhibit;
-use crate::hearing::Hearing;
+use crate::judged_case::JudgedCase;
+use crate::judgement::Judgement;
+use crate::sampling::CommandCases;
 use crate::verdict::{Batch, Verdict};
 use crate::{Judge, corrupt};
 
 const CASES: usize = 12;
 
-/// Adds what `dossiers` show. Their cost and their unanswered questions go to `account`.
+/// Adds what `commands` show. Their cost and their unanswered questions go to `account`.
 pub(super) fn measure(
     judge: &mut Judge,
     brief: &Brief,
-    dossiers: &[&Dossier],
+    commands: &[&CommandCases],
     target: &mut dyn Target,
     invariance: &mut Invariance,
-    account: &mut Hearing,
+    account: &mut Judgement,
 ) -> Result<(), Error> {
     let briefs = ["plain", "order", "words", "notation", "corrupt"].map(|name| brief.scoped(name));
     // With each batch, where its cases are in the plain one.
     let (mut batches, mut places) = (Vec::new(), Vec::new());
-    for Dossier { command, picked, .. } in dossiers {
-        let plain: Vec<(usize, Exhibit)> = picked.iter().take(CASES).cloned().enumerate().collect();
+    for CommandCases { command, picked, .. } in commands {
+        let plain: Vec<(usize, JudgedCase)> =
+            picked.iter().take(CASES).cloned().enumerate().collect();
         let mut reworded = Vec::new();
-        for (at, exhibit) in &plain {
-            reworded.extend(renamed(exhibit, target)?.map(|exhibit| (*at, exhibit)));
+        for (at, judged_case) in &plain {
+            reworded.extend(renamed(judged_case, target)?.map(|judged_case| (*at, judged_case)));
         }
         // Every other one, or the judge might simply learn that all are wrong.
-        let corrupted = plain.iter().filter_map(|(at, exhibit)| match at % 2 {
-            0 => Some((*at, corrupt::control(exhibit)?)),
-            _ => Some((*at, exhibit.clone())),
+        let corrupted = plain.iter().filter_map(|(at, judged_case)| match at % 2 {
+            0 => Some((*at, corrupt::control(judged_case)?)),
+            _ => Some((*at, judged_case.clone())),
         });
         let reversed = plain.iter().rev().cloned().collect();
         let variants = [plain.clone(), reversed, reworded, plain.clone(), corrupted.collect()];
         for ((brief, cases), not_markers) in briefs.iter().zip(variants).zip(["", "", "", "|", ""])
         {
-            let (place, exhibits): (Vec<usize>, _) = cases.into_iter().unzip();
-            batches.push(Batch { not_markers, ..Batch::new(brief, command, exhibits) });
+            let (place, judged_cases): (Vec<usize>, _) = cases.into_iter().unzip();
+            batches.push(Batch { not_markers, ..Batch::new(brief, command, judged_cases) });
             places.push(place);
         }
     }
@@ -74,7 +75,7 @@ pub(super) fn measure(
 }
 
 /// The same case in other letters, if it has any and the command does the same with those.
-fn renamed(exhibit: &Exhibit, target: &mut dyn Target) -> Result<Option<Exhibit>, Error> {
+fn renamed(judged_case: &JudgedCase, target: &mut dyn Target) -> Result<Option<JudgedCase>, Error> {
     let state = |state: &State| {
         let side = state.side.iter().map(|(key, side)| (key, rename_value(side))).collect();
         state
@@ -87,15 +88,18 @@ fn renamed(exhibit: &Exhibit, target: &mut dyn Target) -> Result<Option<Exhibit>
         }
         other => other.clone(),
     };
-    let case =
-        Case::new(state(&exhibit.case().start)?, exhibit.case().steps.iter().map(step).collect());
-    let after = state(&exhibit.after)?;
-    let same =
-        |run: &Exhibit| run.after == after && run.signal.is_some() == exhibit.signal.is_some();
+    let case = Case::new(
+        state(&judged_case.case().start)?,
+        judged_case.case().steps.iter().map(step).collect(),
+    );
+    let after = state(&judged_case.after)?;
+    let same = |run: &JudgedCase| {
+        run.after == after && run.signal.is_some() == judged_case.signal.is_some()
+    };
     let trace = run_all(target, std::slice::from_ref(&case))?.remove(0).ok();
     let seen = trace.and_then(|trace| Observation::new(case, trace));
-    let run = seen.and_then(|seen| Exhibit::new(&seen, &target.abilities().side));
-    Ok(run.filter(|run| run.case() != exhibit.case() && same(run)))
+    let run = seen.and_then(|seen| JudgedCase::new(&seen, &target.abilities().side));
+    Ok(run.filter(|run| run.case() != judged_case.case() && same(run)))
 }
 
 /// Each ASCII letter becomes the next.

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
+use caretcheck_audit::report::{Controls, Usage};
 use caretcheck_core::Error;
 use caretcheck_runner::files;
 use serde::{Deserialize, Serialize};
-
-use crate::{Controls, Usage};
 
 const VERSION: u32 = 1;
 const FIT_RECALL: f64 = 0.8;

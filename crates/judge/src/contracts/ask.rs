@@ -1,10 +1,10 @@
 //! Asks for contracts. The judge sees no run, so it cannot write a bug into them.
 
+use caretcheck_audit::Contract;
 use caretcheck_core::{Command, Domain};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Contract;
 use crate::brief::{Brief, introduce};
 use crate::judge::Questions;
 use crate::prompt::Prompt;
@@ -14,12 +14,12 @@ const TASK: &str = include_str!("../prompts/contracts.md");
 /// More are not run.
 const MOST: usize = 4;
 
-pub(crate) struct Commission<'a> {
+pub(crate) struct ContractRequest<'a> {
     pub brief: &'a Brief,
     pub command: &'a Command,
 }
 
-impl Questions for Commission<'_> {
+impl Questions for ContractRequest<'_> {
     type Answer = Vec<Contract>;
 
     fn topic(&self) -> String {

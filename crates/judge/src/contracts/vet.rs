@@ -1,13 +1,12 @@
 //! Tries a model's contract on a sample of runs, before any trust is put in it.
 
+use caretcheck_audit::{Contract, Quote};
 use caretcheck_core::Command;
 use caretcheck_script::{Condition, Conditions, Scene};
 
-use super::Contract;
 use crate::corrupt::mutants;
-use crate::evidence::Dossier;
-use crate::exhibit::Exhibit;
-use crate::quote::Quote;
+use crate::judged_case::JudgedCase;
+use crate::sampling::CommandCases;
 use crate::verdict::Verdict;
 
 /// A contract that fails on more of the runs than this is taken to misread the docstring.
@@ -18,13 +17,13 @@ const TRIAL_RUNS: usize = 20;
 /// The error says why the contract is thrown out.
 pub(crate) fn vet(
     contract: &Contract,
-    dossier: &Dossier,
+    shown: &CommandCases,
     sandbox: &mut Conditions,
 ) -> Result<(), String> {
-    let command = &dossier.command;
+    let command = &shown.command;
     Quote::find(&contract.quote, command)?;
     let condition = sandbox.compile(&contract.code).map_err(|error| error.to_string())?;
-    let runs: Vec<_> = dossier.sample.iter().chain(&dossier.picked).filter(is_checked).collect();
+    let runs: Vec<_> = shown.sample.iter().chain(&shown.picked).filter(is_checked).collect();
     let (mut broken, mut undecided) = (0, 0);
     for (done, run) in (1..).zip(&runs) {
         match holds(sandbox, &condition, command, run)? {
@@ -51,9 +50,9 @@ pub(crate) fn vet(
 pub(crate) fn shared_objection<'a>(
     contract: &Contract,
     command: &Command,
-    verdicts: &'a [(Exhibit, Verdict)],
+    verdicts: &'a [(JudgedCase, Verdict)],
     sandbox: &mut Conditions,
-) -> Option<&'a Exhibit> {
+) -> Option<&'a JudgedCase> {
     let condition = sandbox.compile(&contract.code).ok()?;
     let mut rejected: Vec<_> = verdicts.iter().filter(|(run, _)| is_checked(&run)).collect();
     rejected.retain(|(run, _)| holds(sandbox, &condition, command, run) == Ok(Some(false)));
@@ -62,7 +61,7 @@ pub(crate) fn shared_objection<'a>(
 }
 
 /// As in the search, which holds a contract against no other runs.
-fn is_checked(run: &&Exhibit) -> bool {
+fn is_checked(run: &&JudgedCase) -> bool {
     run.is_plain() && run.signal.is_none()
 }
 
@@ -71,7 +70,7 @@ fn holds(
     sandbox: &mut Conditions,
     condition: &Condition,
     command: &Command,
-    run: &Exhibit,
+    run: &JudgedCase,
 ) -> Result<Option<bool>, String> {
     let (before, after, call) = (&run.before, &run.after, Some((command, run.args())));
     let scene = Scene { start: before, before, after, refused: false, saved: &[], call };

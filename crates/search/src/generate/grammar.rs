@@ -10,7 +10,8 @@ use pest::iterators::Pair;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::{Generator, Hints, Random, excerpt};
+use super::topics::TextKind;
+use super::{Hints, Random, excerpt};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/bnf.pest"]
@@ -194,14 +195,14 @@ fn alternative(
     Ok(alternative)
 }
 
-static BUILT_IN: LazyLock<Vec<(Generator, Grammar)>> = LazyLock::new(|| {
+static BUILT_IN: LazyLock<Vec<(TextKind, Grammar)>> = LazyLock::new(|| {
     let sources = [
-        (Generator::Prose, include_str!("../../corpus/grammars/prose.bnf")),
-        (Generator::Code, include_str!("../../corpus/grammars/code.bnf")),
-        (Generator::Lisp, include_str!("../../corpus/grammars/lisp.bnf")),
-        (Generator::Markdown, include_str!("../../corpus/grammars/markdown.bnf")),
-        (Generator::Markup, include_str!("../../corpus/grammars/markup.bnf")),
-        (Generator::Data, include_str!("../../corpus/grammars/data.bnf")),
+        (TextKind::Prose, include_str!("../../corpus/grammars/prose.bnf")),
+        (TextKind::Code, include_str!("../../corpus/grammars/code.bnf")),
+        (TextKind::Lisp, include_str!("../../corpus/grammars/lisp.bnf")),
+        (TextKind::Markdown, include_str!("../../corpus/grammars/markdown.bnf")),
+        (TextKind::Markup, include_str!("../../corpus/grammars/markup.bnf")),
+        (TextKind::Data, include_str!("../../corpus/grammars/data.bnf")),
     ];
     sources
         .into_iter()
@@ -212,17 +213,17 @@ static BUILT_IN: LazyLock<Vec<(Generator, Grammar)>> = LazyLock::new(|| {
 /// From the grammar called `only`, or else more often from those that suit the command.
 pub(super) fn built_in_text(
     random: &mut Random,
-    only: Option<Generator>,
+    only: Option<TextKind>,
     hints: &Hints,
     depth: u32,
 ) -> String {
-    let suits = |name: &Generator| {
+    let suits = |name: &TextKind| {
         hints
             .topics()
             .filter(|(topic, mentioned)| *mentioned && topic.grammars.contains(name))
             .count()
     };
-    let weight = |(name, _): &(Generator, Grammar)| {
+    let weight = |(name, _): &(TextKind, Grammar)| {
         only.map_or_else(|| 1 + 3 * suits(name).min(3), |only| usize::from(only == *name))
     };
     let Ok((_, grammar)) = BUILT_IN.choose_weighted(random, weight) else { return String::new() };

@@ -1,15 +1,29 @@
 //! Small changes to a start that showed something new, mostly near its caret.
 
-use caretcheck_core::{Abilities, Selection, State};
+use caretcheck_core::{Abilities, Case, Domain, Selection, State};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::draw::{Draw, Provenance, Turn};
 use super::placement::{boundaries, caret_places, place};
 use super::{Hints, Random, swarm};
 
 const LONGEST: usize = 48;
 
-pub(super) fn state(
+pub(super) fn draw(draw: &mut Draw, turn: Turn) -> Option<(Case, Provenance)> {
+    let Some(parent) = turn.parent else { return draw.swarm() };
+    let mut start = mutated(&mut draw.random, &parent.start, draw.hints, &draw.abilities)?;
+    if draw.random.random_bool(0.4) {
+        start = mutated(&mut draw.random, &start, draw.hints, &draw.abilities)?;
+    }
+    let has_position = draw.command.params.iter().any(|it| it.domain == Some(Domain::Position));
+    let keeps_step = parent.steps.len() == 1 && !has_position && draw.random.random_bool(0.75);
+    let case =
+        if keeps_step { Case::new(start, parent.steps.clone()) } else { draw.case_from(start) };
+    Some((case, Provenance::Guided))
+}
+
+fn mutated(
     random: &mut Random,
     parent: &State,
     hints: &Hints,

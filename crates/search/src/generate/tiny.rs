@@ -1,10 +1,16 @@
 //! Every tiny buffer over a small alphabet with every caret, the shortest first.
 
-use caretcheck_core::{Abilities, Cursor, Selection, State};
+use caretcheck_core::{Case, Cursor, Selection, State};
 
-use super::{Hints, Material, placement};
+use super::draw::{Draw, Provenance, Turn};
+use super::placement;
 
-pub(super) fn alphabet(material: &Material, hints: &Hints, abilities: &Abilities) -> Vec<char> {
+pub(super) fn draw(draw: &mut Draw, turn: Turn) -> Option<(Case, Provenance)> {
+    let start = nth(turn.index, &alphabet(draw), draw.abilities.cursor)?;
+    Some((draw.case_from(start), Provenance::Guided))
+}
+
+fn alphabet(Draw { material, hints, abilities, .. }: &Draw) -> Vec<char> {
     let mentioned = "()\"1A\t_'"
         .chars()
         .filter(|c| hints.mentions_class(*c))
@@ -24,7 +30,7 @@ pub(super) fn alphabet(material: &Material, hints: &Hints, abilities: &Abilities
 const LONGEST: u32 = 40;
 
 /// None for a caret that the editor cannot have.
-pub(super) fn nth(mut index: u64, alphabet: &[char], cursor: Cursor) -> Option<State> {
+fn nth(mut index: u64, alphabet: &[char], cursor: Cursor) -> Option<State> {
     let base = alphabet.len() as u64;
     for len in 0..LONGEST {
         let carets = u64::from(len) + 1;

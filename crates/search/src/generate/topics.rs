@@ -1,6 +1,17 @@
 //! The things that texts are made of, by the words that documentation uses for them.
 
-use super::Generator;
+use TextKind::{Code, Data, Lisp, Markdown, Markup, Prose};
+
+/// The built-in grammars.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TextKind {
+    Prose,
+    Code,
+    Lisp,
+    Markdown,
+    Markup,
+    Data,
+}
 
 pub(crate) struct Topic {
     /// A docstring that has a word starting with one of these is about this topic.
@@ -10,19 +21,17 @@ pub(crate) struct Topic {
     pub pairs: &'static [(&'static str, &'static str)],
     /// One character of each kind that such a command cares about.
     pub kinds: &'static str,
-    pub grammars: &'static [Generator],
+    pub grammars: &'static [TextKind],
 }
 
 const fn topic(
     words: &'static str,
     kinds: &'static str,
     fragments: &'static [&'static str],
-    grammars: &'static [Generator],
+    grammars: &'static [TextKind],
 ) -> Topic {
     Topic { words, fragments, pairs: &[], kinds, grammars }
 }
-
-use Generator::{Code, Data, Lisp, Markdown, Markup, Prose};
 
 pub(super) const PLAIN_WORDS: &[&str] =
     &["a", "b", "c", "x", "ab", "cd", "go", "it", "up", "fox", "word"];

@@ -1,5 +1,6 @@
 //! The review screen's layout: the list, where there is room for it, one finding, and the keys.
 
+use caretcheck_audit::report::Run;
 use caretcheck_audit::{Pending, Ruling};
 use caretcheck_core::{State, chars};
 use caretcheck_format::{Action, Expectation, Notation, parse_state};
@@ -10,9 +11,9 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Borders, List, ListState, Padding, Paragraph};
 use unicode_width::UnicodeWidthStr;
 
-use super::screen::Screen;
+use super::line;
+use super::screen::{Screen, outcome};
 use super::text::{self, LABEL_WIDTH};
-use super::{line, outcome};
 use crate::output::shown;
 use crate::picture::{self, Mark, Motions, Piece, Row};
 
@@ -67,7 +68,7 @@ fn heading(screen: &Screen) -> Line<'static> {
 }
 
 fn oracle(pending: &Pending) -> Span<'static> {
-    let word = pending.oracle.word();
+    let word = pending.oracle.word;
     if pending.oracle.only_suspects() { word.yellow() } else { word.red() }
 }
 
@@ -103,7 +104,7 @@ fn sections(screen: &Screen, width: usize) -> Vec<Vec<Line<'static>>> {
 
     let mut sections = vec![head];
     let runs = pending.runs.iter();
-    let stories = runs.map(|run| picture::story(run.case(), run.trace(), Motions::BeforeAndAfter));
+    let stories = runs.map(|run| picture::story(&Run::of(run), Motions::BeforeAndAfter));
     let mut stories: Vec<Vec<Row>> = stories.collect();
     if let Some(last) = stories.last_mut() {
         // A crash's message is its reason, which is above.
@@ -116,7 +117,7 @@ fn sections(screen: &Screen, width: usize) -> Vec<Vec<Line<'static>>> {
     let quote = pending.settings.note("quote").unwrap_or_default();
     let docs = match picture::docstring(pending.command.as_deref(), quote) {
         pieces if pieces.is_empty() => Row::text("docs", "none", &[Mark::Symbol]),
-        pieces => Row { label: "docs", pieces, is_buffer: false },
+        pieces => Row { label: "docs".into(), pieces, is_buffer: false },
     };
     let file = Row::text("file", &shown(&pending.file), &[Mark::Symbol]);
     sections.extend([drawn(vec![docs]), drawn(vec![file])]);

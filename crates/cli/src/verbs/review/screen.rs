@@ -3,7 +3,7 @@
 use std::io::{self, stdout};
 use std::path::Path;
 
-use caretcheck_audit::{Decided, Decision, Journal, Pending};
+use caretcheck_audit::{Decided, Decision, Journal, Pending, Ruling};
 use caretcheck_core::{Error, chars};
 use caretcheck_format::{Notation, parse_state, quoted_state};
 use ratatui::crossterm::event::{
@@ -13,7 +13,6 @@ use ratatui::crossterm::event::{
 use ratatui::crossterm::{cursor, execute};
 
 use super::line::Line;
-use super::{draw, outcome};
 use crate::interrupt;
 use crate::output::shown;
 
@@ -35,6 +34,8 @@ pub(super) struct Screen<'a> {
     journal: &'a Journal,
 }
 
+type Draw = fn(&mut ratatui::Frame, &mut Screen);
+
 const PAGE_LINES: usize = 5;
 
 /// Shows `findings`, of which there is at least one, and gives the decisions that stand.
@@ -42,6 +43,7 @@ pub(super) fn run(
     findings: &[Pending],
     suite: &Path,
     journal: &Journal,
+    draw: Draw,
 ) -> Result<Vec<Decided>, Error> {
     let mut screen = Screen {
         findings,
@@ -56,10 +58,22 @@ pub(super) fn run(
         journal,
     };
     interrupt::before_ending(|| _ = restore_terminal());
-    let ended = screen.show();
+    let ended = screen.show(draw);
     let restored = restore_terminal();
     ended.and(restored).map_err(|error| Error::new(format!("cannot use the terminal: {error}")))?;
     Ok(screen.decided.into_iter().flatten().collect())
+}
+
+/// What a decision did, in a line.
+pub(super) fn outcome(Decided { ruling, file, origin, fails, .. }: &Decided) -> String {
+    let what = match (ruling, fails) {
+        (Ruling::Bug, false) => "bug, whose test does not fail now",
+        (Ruling::Bug, true) if *origin == "proposed" => "bug, with a model's proposal",
+        (Ruling::Bug, true) => "bug",
+        (Ruling::Correct, _) => "correct",
+        (Ruling::DocsWrong, _) => "docs wrong",
+    };
+    format!("{what}: {}", shown(file))
 }
 
 fn restore_terminal() -> io::Result<()> {
@@ -68,12 +82,12 @@ fn restore_terminal() -> io::Result<()> {
 }
 
 impl Screen<'_> {
-    fn show(&mut self) -> io::Result<()> {
+    fn show(&mut self, draw: Draw) -> io::Result<()> {
         let mut terminal = ratatui::try_init()?;
         // Otherwise each letter of a stray paste would be a decision.
         let _ = execute!(stdout(), EnableBracketedPaste);
         loop {
-            terminal.draw(|frame| draw::screen(frame, self))?;
+            terminal.draw(|frame| draw(frame, self))?;
             if let Some(decision) = self.asked.take() {
                 self.decide(&decision);
                 continue;

@@ -18,7 +18,7 @@ pub(super) fn row(row: &Row, width: usize) -> Vec<Line<'static>> {
         prose(&row.pieces, room + 2)
     };
     let labelled = |(index, line): (usize, Line<'static>)| {
-        let label = format!("{:LABEL_WIDTH$}", if index == 0 { row.label } else { "" });
+        let label = format!("{:LABEL_WIDTH$}", if index == 0 { &row.label } else { "" });
         let margin = [label, if row.is_buffer { "▏ " } else { "" }.into()];
         margin.map(|text| Span::styled(text, Style::new().dim())).into_iter().chain(line).collect()
     };

@@ -1,5 +1,6 @@
 //! The results of `test` as a page.
 
+use caretcheck_audit::report::Run;
 use caretcheck_format::{Action, Expectation};
 use caretcheck_runner::{Observed, TestResult, Verdict, last_command};
 
@@ -19,7 +20,8 @@ pub(super) fn of(rows: &[Row], results: &[TestResult], observed: &[Observed]) ->
             Ending::Skipped => Status::Skipped,
             Ending::Xfailed => Status::Xfailed,
         };
-        let drawn = runs.iter().map(|(case, trace)| story(case, trace, Motions::InOneBuffer));
+        let drawn =
+            runs.iter().map(|(case, trace)| story(&Run::new(case, trace), Motions::InOneBuffer));
         let mut drawn: Vec<_> = drawn.collect();
         if let Some(failure) = failure(result).filter(|_| status == Status::Failed) {
             drawn.push(failure);

@@ -8,7 +8,7 @@ use caretcheck_runner::{TestResult, Verdict, explain};
 use serde::{Serialize, Serializer};
 
 use crate::output::{Output, shown};
-use crate::reports::{Entry, Outcome};
+use crate::reports::{Entry, Standing};
 
 /// What is reported of one test. Its fields are those of the JSON.
 #[derive(Serialize)]
@@ -57,15 +57,15 @@ impl Row {
     }
 
     pub(super) fn entry(&self) -> Entry {
-        let (outcome, lead) = match self.status {
-            Ending::Passed => (Outcome::Passed, ""),
-            Ending::Failed => (Outcome::Failed, ""),
-            Ending::Skipped => (Outcome::Skipped, ""),
-            Ending::Xfailed => (Outcome::Skipped, "failed as expected: "),
+        let (standing, lead) = match self.status {
+            Ending::Passed => (Standing::Passed, ""),
+            Ending::Failed => (Standing::Failed, ""),
+            Ending::Skipped => (Standing::Skipped, ""),
+            Ending::Xfailed => (Standing::Skipped, "failed as expected: "),
         };
         let message = anstream::adapter::strip_str(self.message.as_deref().unwrap_or_default());
         let place = Some((self.file.clone(), self.line_at_fault));
-        Entry { name: self.name.clone(), place, outcome, message: format!("{lead}{message}") }
+        Entry { name: self.name.clone(), place, standing, message: format!("{lead}{message}") }
     }
 
     fn print(&self, output: &Output) {

@@ -1,0 +1,270 @@
+//! The way from a request to a report, for `fuzz` and `audit`, in the program and in the library.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use caretcheck_core::{Case, Command, Error, Globs};
+use caretcheck_runner::style::count;
+use caretcheck_runner::{TargetSpec, TestFile};
+use caretcheck_search::{
+    Basis, CommandResult, Finding, Options, Progress, Subject, Targets, search, without_duplicates,
+};
+
+use crate::claims::read_claims;
+use crate::contracts::ContractFile;
+use crate::differences::Differences;
+use crate::given::{cases_by_command, tests_without_a_run};
+use crate::report::{Check, CommandEntry, FindingEntry, Report, WrongDocs};
+use crate::review::Ruling;
+use crate::reviewer::{Reviewer, Searched};
+use crate::store::Store;
+
+/// Where `review` files its decisions, and searches read them.
+pub const SUITE: &str = "tests";
+/// In the folder of findings.
+const CONTRACTS: &str = "contracts.toml";
+
+pub struct Request<'a> {
+    pub targets: Targets<'a>,
+    /// How files name the target. None for the library's, which has no name.
+    pub spec: Option<&'a TargetSpec>,
+    pub globs: Globs,
+    /// Whether to check what names and docstrings say. That is what tells `audit` from `fuzz`.
+    pub reads_prose: bool,
+    /// Tests whose cases are run beside the generated ones.
+    pub tests: Vec<PathBuf>,
+    /// The file of contracts that a judge wrote, if it is not the usual one.
+    pub contracts: Option<PathBuf>,
+    pub differences: Differences,
+    /// Where findings are replayed from and written to.
+    pub out: Option<PathBuf>,
+    pub suite: PathBuf,
+    pub options: Options,
+}
+
+impl<'a> Request<'a> {
+    /// A `fuzz` of every command that writes nothing.
+    pub fn new(targets: Targets<'a>, options: Options) -> Self {
+        let (globs, tests, differences) = Default::default();
+        Self {
+            targets,
+            spec: None,
+            globs,
+            reads_prose: false,
+            tests,
+            contracts: None,
+            differences,
+            out: None,
+            suite: SUITE.into(),
+            options,
+        }
+    }
+}
+
+/// Searches, files what is found, and then asks the reviewer, if there is one.
+pub fn run(
+    mut request: Request,
+    reviewer: Option<&mut dyn Reviewer>,
+    progress: impl FnMut(Progress) -> Result<(), Error>,
+) -> Result<Report, Error> {
+    let tests = TestFile::read_all(&request.tests)?;
+    let given = cases_by_command(&tests);
+    let mut contracts = contracts(&request, reviewer.is_some())?;
+    let mut store = Store::open(request.out.as_deref(), &request.suite, request.spec)?;
+    if let Some(reviewer) = &reviewer {
+        request.options.picks = reviewer.cases();
+        if reviewer.is_dry_run() {
+            store = Store::default();
+        }
+    }
+    let (mut subjects, reference) = subjects(&request, &given)?;
+    for Subject { command, rules, replays, .. } in &mut subjects {
+        *replays = store.replays(&command.name);
+        // With a reviewer, what breaks a saved contract goes before it instead.
+        if reviewer.is_none() {
+            rules.extend(contracts.rules(command));
+        }
+    }
+    let Request { targets, options, .. } = &request;
+    let results = search(targets, &subjects, options, progress)?;
+
+    let mut run = Run {
+        request: &request,
+        store,
+        subjects,
+        reference,
+        findings: Vec::new(),
+        report: Report::new(options),
+    };
+    run.add_findings(results.iter().flat_map(|result| result.findings.clone()).collect())?;
+    run.add_commands(&results);
+    if let unaudited @ 1.. = tests_without_a_run(&tests) {
+        let tests = count(unaudited, "test");
+        run.report.warnings.push(format!(
+            "not audited: {tests} with no `run` step, so no docstring to hold it against"
+        ));
+    }
+    match reviewer {
+        Some(reviewer) => {
+            let searched = Searched { targets, options, given: &given, results: &results };
+            run.ask(reviewer, &searched, &mut contracts)?;
+        }
+        None => run.note_stale(&contracts),
+    }
+    Ok(run.report.finished())
+}
+
+fn contracts(request: &Request, has_reviewer: bool) -> Result<ContractFile, Error> {
+    match (&request.contracts, &request.out) {
+        // Only a judge makes the file, and a misspelt name must not pass for one with no contracts.
+        (Some(path), _) if !path.exists() && !has_reviewer => {
+            Err(Error::new(format!("there is no file of contracts {}", path.display())))
+        }
+        (Some(path), _) => ContractFile::read(path),
+        (None, Some(out)) if request.reads_prose => ContractFile::read(&out.join(CONTRACTS)),
+        (None, _) => Ok(ContractFile::default()),
+    }
+}
+
+/// Also gives the reference's name and version.
+fn subjects(
+    request: &Request,
+    given: &BTreeMap<String, Vec<Case>>,
+) -> Result<(Vec<Subject>, Option<String>), Error> {
+    let (mut globs, has_tests) = (request.globs.clone(), !request.tests.is_empty());
+    if globs.include.is_empty() {
+        globs.include = given.keys().cloned().collect();
+    }
+    let mut commands = (request.targets.open)()?.commands(&globs)?;
+    commands.retain(|command| !has_tests || given.contains_key(&command.name));
+    if commands.is_empty() {
+        let why = if has_tests {
+            "these tests `run` none of the chosen commands"
+        } else {
+            "there are no commands to run"
+        };
+        return Err(Error::new(why));
+    }
+    let mut subjects: Vec<Subject> = commands.into_iter().map(Subject::new).collect();
+    for subject in &mut subjects {
+        subject.given = given.get(&subject.command.name).cloned().unwrap_or_default();
+        if request.reads_prose {
+            subject.rules = read_claims(&subject.command).rules;
+        }
+    }
+    let Some(open_reference) = request.targets.reference else { return Ok((subjects, None)) };
+    let mut reference = open_reference()?;
+    request.differences.pair(&mut subjects, reference.as_mut())?;
+    Ok((subjects, Some(reference.abilities().name.clone())))
+}
+
+/// A finished search, and its report so far.
+struct Run<'a> {
+    request: &'a Request<'a>,
+    store: Store,
+    subjects: Vec<Subject>,
+    /// The reference's name and version.
+    reference: Option<String>,
+    /// Those that the report has.
+    findings: Vec<Finding>,
+    report: Report,
+}
+
+impl Run<'_> {
+    /// Files and reports each new finding, unless a person has approved that behaviour.
+    fn add_findings(&mut self, new: Vec<Finding>) -> Result<(), Error> {
+        for finding in without_duplicates(new, &self.findings) {
+            let subject = self.subjects.iter().find(|it| it.command.name == finding.command);
+            let command = subject.map(|subject| &subject.command);
+            if let Some((ruling, file)) = command.and_then(|it| self.store.approval(&finding, it)) {
+                let docs = WrongDocs { command: finding.command, file: file.display().to_string() };
+                if ruling == Ruling::DocsWrong && !self.report.wrong_docs.contains(&docs) {
+                    self.report.wrong_docs.push(docs);
+                }
+                self.report.approved += 1;
+                continue;
+            }
+            self.report.findings.push(self.filed(&finding, command)?);
+            self.findings.push(finding);
+        }
+        Ok(())
+    }
+
+    fn filed(&self, finding: &Finding, command: Option<&Command>) -> Result<FindingEntry, Error> {
+        let seed = self.request.options.seed;
+        let origin = match (&self.reference, finding.consistency) {
+            (Some(name), _) if finding.oracle.basis == Basis::Reference => {
+                format!("{name}, seed {seed}")
+            }
+            (_, Some(consistency)) => format!("seed {seed}, consistency {consistency}"),
+            _ => format!("seed {seed}"),
+        };
+        let test = crate::capture::finding_test(finding, command, &origin);
+        let test = caretcheck_format::print_test(&test, &Default::default());
+        let (file, filed) = (self.store.file(finding, &test)?, self.store.is_filed(finding));
+        Ok(FindingEntry { file, filed, test, ..FindingEntry::of(finding) })
+    }
+
+    fn add_commands(&mut self, results: &[CommandResult]) {
+        let Request { reads_prose, options, differences, .. } = self.request;
+        let was_checked = |basis| match basis {
+            Basis::Certain => true,
+            Basis::Reference => self.reference.is_some(),
+            Basis::Prose => *reads_prose,
+            Basis::Judge => false,
+        };
+        for result in results {
+            let (command, mut entry) = (&result.command, CommandEntry::of(result));
+            if *reads_prose {
+                entry.unchecked = read_claims(command).unchecked;
+            }
+            let is_unpaired =
+                |it: &Subject| it.command.name == command.name && it.pairing.is_none();
+            entry.unpaired = self.reference.is_some() && self.subjects.iter().any(is_unpaired);
+            self.report.commands.push(entry);
+            self.report.unusual.extend(result.unusual.iter().map(FindingEntry::of_unusual));
+            // Only one of the shards replays a command's earlier findings.
+            if result.counts.ran > 0 && options.shard.is_none() {
+                for file in self.store.open_findings(&command.name, was_checked) {
+                    if self.report.findings.iter().all(|it| it.file.as_deref() != Some(file)) {
+                        self.report.fixed.push(file.display().to_string());
+                    }
+                }
+            }
+        }
+        self.report.vanished = differences.vanished(results, &self.subjects);
+    }
+
+    fn ask(
+        &mut self,
+        reviewer: &mut dyn Reviewer,
+        searched: &Searched,
+        contracts: &mut ContractFile,
+    ) -> Result<(), Error> {
+        let review = reviewer.review(searched, contracts)?;
+        for entry in &mut self.report.commands {
+            match review.cases_judged.get(&entry.name) {
+                Some(None) => entry.unfinished = true,
+                Some(&Some(cases @ 1..)) => {
+                    let what = format!("its docstring, by the judge, on {}", count(cases, "case"));
+                    entry.checked.push(Check { what, cases: cases as u64 });
+                    entry.unchecked.clear();
+                }
+                _ => {}
+            }
+        }
+        self.report.judge = Some(review.report);
+        self.add_findings(review.findings)
+    }
+
+    fn note_stale(&mut self, contracts: &ContractFile) {
+        for entry in self.report.commands.iter_mut().filter(|it| contracts.is_stale(&it.command)) {
+            self.report.warnings.push(format!(
+                "stale: the docstring of {} has changed, so its contracts in {} were not checked",
+                entry.name,
+                contracts.path().display(),
+            ));
+            entry.unchecked.insert(0, "its saved contracts, which are stale".into());
+        }
+    }
+}

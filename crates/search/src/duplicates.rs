@@ -1,0 +1,92 @@
+//! One bug is one finding. Every stage of a run, and `merge`, removes duplicates with this module.
+
+use std::cmp::Reverse;
+
+use crate::finding::Finding;
+use crate::observation::rank;
+
+/// A crash message that varies with the case must not turn one bug into hundreds of findings.
+const MOST_FATAL_CAUSES: usize = 12;
+
+/// Adds `new`, unless `kept` shows its cause at least as clearly. Each finding has a tag, for the
+/// search to remember the oracle that made it.
+pub(crate) fn keep_clearest<Tag>(kept: &mut Vec<(Tag, Finding)>, tag: Tag, new: Finding) {
+    let same_oracle = |(_, old): &&(Tag, Finding)| old.oracle == new.oracle;
+    if let Some(old) = kept.iter_mut().find(|(_, old)| old.key() == new.key()) {
+        if obscurity(&new) < obscurity(&old.1) {
+            *old = (tag, new);
+        }
+    } else if !new.is_fatal() || kept.iter().filter(same_oracle).count() < MOST_FATAL_CAUSES {
+        kept.push((tag, new));
+    }
+}
+
+/// Those of `new` that show a bug which neither `known` nor a clearer one shows, the most certain first.
+pub fn without_duplicates(mut new: Vec<Finding>, known: &[Finding]) -> Vec<Finding> {
+    new.sort_by_cached_key(|finding| (Reverse(finding.oracle.certainty), obscurity(finding)));
+    let mut kept = drop_repeats(new, |old, new| repeats(new, old));
+    kept.retain(|finding| !known.iter().any(|old| repeats(finding, old)));
+    kept.sort_by(|a, b| (b.oracle.certainty, a.key()).cmp(&(a.oracle.certainty, b.key())));
+    kept
+}
+
+/// Keeps each item that is no repeat of one before it.
+pub fn drop_repeats<T>(items: Vec<T>, is_repeat: impl Fn(&T, &T) -> bool) -> Vec<T> {
+    let mut kept: Vec<T> = Vec::new();
+    for item in items {
+        if !kept.iter().any(|old| is_repeat(old, &item)) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
+/// A suspect adds nothing to a finding on its very case, or to a surer reading of its sentence.
+fn repeats(new: &Finding, old: &Finding) -> bool {
+    let same_sentence = old.oracle.only_suspects()
+        && old.oracle.certainty > new.oracle.certainty
+        && !new.quote.is_empty()
+        && old.quote.contains(&new.quote);
+    new.key() == old.key()
+        || new.oracle.only_suspects()
+            && new.command == old.command
+            && (new.fault.case() == old.fault.case() || same_sentence)
+}
+
+/// Lower is better. An earlier run's case stays, so that its file does. Editors often differ on
+/// purpose over emoji, so plain text comes before small size.
+fn obscurity(finding: &Finding) -> impl Ord + use<> {
+    let case = finding.fault.case();
+    (!finding.replayed, !case.start.text().is_ascii(), rank(case))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::oracle::oracle_named;
+    use crate::testing::observed;
+
+    /// Each finding is `ORACLE CAUSE START`, and quotes its cause.
+    #[track_caller]
+    fn check(findings: &[&str], expected: &[&str]) {
+        let finding = |written: &&str| {
+            let [oracle, cause, start] = written.split(' ').collect::<Vec<_>>()[..] else {
+                panic!()
+            };
+            let (oracle, seen) = (oracle_named(oracle).unwrap(), observed(start, start));
+            let finding = Finding::new(oracle, "it", cause.into(), (*written).into(), &seen);
+            Finding { quote: cause.into(), ..finding }
+        };
+        let kept = without_duplicates(findings.iter().map(finding).collect(), &[]);
+        assert_eq!(kept.iter().map(|it| &it.reason).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn one_bug_is_shown_once_by_its_surest_oracle_and_plainest_case() {
+        check(&["claim x ab|", "claim x é|", "claim x abc|"], &["claim x ab|"]);
+        check(&["claim x a|", "contract y a|"], &["contract y a|"]);
+        check(&["relation x a|", "contract y a|"], &["contract y a|", "relation x a|"]);
+        check(&["judge x a|", "claim xy b|", "judge z c|"], &["claim xy b|", "judge z c|"]);
+        check(&["claim x a|", "claim xy b|"], &["claim x a|", "claim xy b|"]);
+    }
+}

@@ -1,0 +1,69 @@
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use caretcheck_core::pool;
+
+use crate::generate::Material;
+
+/// For each command.
+pub const DEFAULT_CASES: u64 = 6000;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub seed: u64,
+    /// How many to generate for each command. With none, the search goes on until `time` is up.
+    pub cases: Option<u64>,
+    pub time: Option<Duration>,
+    pub jobs: usize,
+    pub shard: Option<Shard>,
+    pub material: Material,
+    /// How many cases to pick for each report, and how.
+    pub picks: usize,
+    pub pick: Pick,
+    /// Whether to try laws that nobody declared.
+    pub discover: bool,
+    /// Whether a long run may trade classes and laws for many more cases.
+    pub sweep: bool,
+    /// Whether progress carries every observation.
+    pub log: bool,
+    /// Set this to end the search early. What it has found is kept.
+    pub stop: Arc<AtomicBool>,
+}
+
+impl Options {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            cases: Some(DEFAULT_CASES),
+            time: None,
+            jobs: pool::default_jobs(),
+            shard: None,
+            material: Material::default(),
+            picks: 0,
+            pick: Pick::Diverse,
+            discover: false,
+            sweep: true,
+            log: false,
+            stop: Arc::default(),
+        }
+    }
+
+    /// With neither limit, each command gets the default number of cases.
+    pub fn limited(self, cases: Option<u64>, time: Option<Duration>) -> Self {
+        Self { cases: cases.or(time.is_none().then_some(DEFAULT_CASES)), time, ..self }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pick {
+    Diverse,
+    Random,
+}
+
+/// One of several runs that together make the cases of one. `index` counts from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    pub index: u64,
+    pub count: u64,
+}

@@ -1,0 +1,47 @@
+//! The oracles. To add one, write its file and give it a row in [`ORACLES`].
+
+mod context;
+mod failure;
+mod interface;
+mod law;
+mod reference;
+mod rule;
+
+use caretcheck_core::Error;
+
+pub(crate) use self::context::Context;
+use self::failure::{CRASH, Failure, HANG};
+pub(crate) use self::interface::{CheckResult, FollowUp, Oracle, Oracles};
+pub(crate) use self::law::{Law, RELATIONS};
+pub use self::reference::DIFFERENCE_KINDS;
+pub(crate) use self::rule::contract;
+pub use self::rule::{CLAIM, JUDGE};
+use crate::finding::OracleInfo;
+use crate::subject::Subject;
+
+/// Gives the oracles of one kind that a subject has, which may be none.
+type Build = fn(&Subject) -> Result<Oracles, Error>;
+
+/// In the order in which a summary lists what was checked.
+const ORACLES: &[(&OracleInfo, Build)] = &[
+    (&CRASH, |_| Ok(vec![Box::new(Failure(&CRASH))])),
+    (&HANG, |_| Ok(vec![Box::new(Failure(&HANG))])),
+    (&rule::CONTRACT, |subject| Ok(rule::contracts(subject))),
+    (&CLAIM, |subject| Ok(rule::given(subject, &CLAIM))),
+    (&JUDGE, |subject| Ok(rule::given(subject, &JUDGE))),
+    (&law::RELATION, law::declared),
+    (&reference::REFERENCE, |subject| Ok(reference::of(subject))),
+];
+
+/// The oracle that files and reports call `word`.
+pub fn oracle_named(word: &str) -> Option<&'static OracleInfo> {
+    ORACLES.iter().map(|(info, _)| *info).find(|info| info.word == word)
+}
+
+pub(crate) fn oracles_of(subject: &Subject) -> Result<Oracles, Error> {
+    let mut oracles = Vec::new();
+    for (_, build) in ORACLES {
+        oracles.extend(build(subject)?);
+    }
+    Ok(oracles)
+}

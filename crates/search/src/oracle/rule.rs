@@ -1,0 +1,90 @@
+//! Conditions on one run: contracts, claims read from prose, and contracts that a judge wrote.
+
+use caretcheck_core::Error;
+use caretcheck_script::vocabulary;
+
+use super::context::Context;
+use super::interface::{CheckResult, Oracle, Oracles};
+use crate::finding::{Basis, Finding, OracleInfo};
+use crate::observation::Observation;
+use crate::subject::{Rule, Subject};
+
+const AS_DOCUMENTED: &str = "does what its documentation says";
+
+pub(super) static CONTRACT: OracleInfo = OracleInfo {
+    word: "contract",
+    certainty: 90,
+    title: "keeps its contract",
+    basis: Basis::Certain,
+};
+pub static CLAIM: OracleInfo =
+    OracleInfo { word: "claim", certainty: 50, title: AS_DOCUMENTED, basis: Basis::Prose };
+pub static JUDGE: OracleInfo =
+    OracleInfo { word: "judge", certainty: 40, title: AS_DOCUMENTED, basis: Basis::Judge };
+
+/// The rule of the line `@ensures CODE`.
+pub(crate) fn contract(code: &str) -> Rule {
+    Rule {
+        oracle: &CONTRACT,
+        code: code.to_owned(),
+        when: None,
+        cause: None,
+        quote: format!("@ensures {code}"),
+        meaning: vocabulary::property(code).map_or(format!("`{code}`"), |word| word.meaning.into()),
+    }
+}
+
+pub(super) fn contracts(subject: &Subject) -> Oracles {
+    subject.command.ensures.iter().map(|code| Box::new(contract(code)) as _).collect()
+}
+
+pub(super) fn given(subject: &Subject, oracle: &OracleInfo) -> Oracles {
+    let rules = subject.rules.iter().filter(|rule| rule.oracle == oracle);
+    rules.map(|rule| Box::new(rule.clone()) as _).collect()
+}
+
+impl Oracle for Rule {
+    fn label(&self) -> Option<String> {
+        Some(if self.oracle.only_suspects() { &self.meaning } else { &self.quote }.clone())
+    }
+
+    fn decide(
+        &self,
+        seen: &Observation,
+        _: &[&Observation],
+        cx: &mut Context,
+    ) -> Result<CheckResult, Error> {
+        // Prose describes a command on its own; a contract holds wherever the command runs.
+        let in_scope = seen.before().others().is_empty()
+            && (seen.is_plain() || !self.oracle.only_suspects())
+            && (!seen.outcome().is_signal() || self.code == "refused")
+            && cx.applies(self.when.as_deref(), seen)?;
+        let (true, Some(scene)) = (in_scope, cx.scene(seen)) else {
+            return Ok(CheckResult::NotApplicable);
+        };
+        let reason = match cx.holds(&self.code, &scene)? {
+            Ok(true) => return Ok(CheckResult::Held),
+            Ok(false) => format!("it should hold that {}", self.meaning),
+            Err(_) if self.oracle.only_suspects() => return Ok(CheckResult::NotApplicable),
+            Err(why) => format!("the contract cannot be decided: {why}"),
+        };
+        let cause = self.cause.as_ref().unwrap_or(&self.code).clone();
+        let finding = Finding::new(self.oracle, &cx.subject.command.name, cause, reason, seen);
+        let assertion = Some(unless_refused(&self.code));
+        Ok(Finding { quote: self.quote.clone(), assertion, ..finding }.into())
+    }
+}
+
+/// Refusing is one way to fix a command, so a finding's test allows it.
+fn unless_refused(code: &str) -> String {
+    if code == "refused" {
+        code.to_owned()
+    } else if code.contains([';', '\n', '{']) {
+        // A script of several statements cannot stand in parentheses.
+        format!("if refused {{ return true; }}\n{code}")
+    } else if code.contains(' ') {
+        format!("refused || ({code})")
+    } else {
+        format!("refused || {code}")
+    }
+}

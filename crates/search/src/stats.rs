@@ -1,0 +1,118 @@
+//! What some cases of one command have shown. The stats of chunks merge into those of the whole run.
+
+use std::collections::BTreeSet;
+
+use caretcheck_core::Case;
+use rustc_hash::FxHashSet;
+
+use crate::classes::Classes;
+use crate::duplicates::keep_clearest;
+use crate::finding::Finding;
+use crate::observation::{Observation, rank};
+
+#[derive(Debug, Default)]
+pub(crate) struct Stats {
+    pub counts: Counts,
+    pub classes: Classes,
+    /// Distinct independent cases in the order drawn, for `--pick random` and to fill up a large pick.
+    pub random: Vec<Observation>,
+    random_cases: FxHashSet<Case>,
+    /// For each of the command's oracles, how many cases it applied to.
+    pub applied: Vec<u64>,
+    /// One for each candidate law.
+    pub candidates: Vec<Tally>,
+    /// One for each cause, with the index of its oracle.
+    pub findings: Vec<(usize, Finding)>,
+    /// The indices of the accepted differences that were seen.
+    pub accepted: BTreeSet<usize>,
+    /// The places in the source that were reached.
+    pub sites: BTreeSet<u32>,
+    /// Why the first case that could not be run, or asked for input, did so.
+    pub obstacle: Option<String>,
+}
+
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Counts {
+    /// The cases asked of the generators, whether or not they ran.
+    pub drawn: u64,
+    /// Those of them that were sorted into classes.
+    pub classed: u64,
+    pub ran: u64,
+    /// Those that ran and were drawn at random, with no regard to the others.
+    pub independent: u64,
+    pub refused: u64,
+    /// Those in which the command changed something.
+    pub acted: u64,
+    /// Cases that asked for input. They are not among those that ran.
+    pub blocked: u64,
+    pub hangs: u64,
+    /// Given cases that the target rejected, that broke a `@requires`, or that ended early.
+    pub unrun: u64,
+}
+
+/// How one candidate law fared.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Tally {
+    pub tried: u64,
+    pub failed: u64,
+    /// The smallest case that it failed on.
+    pub exception: Option<Observation>,
+}
+
+impl Tally {
+    pub(crate) fn count(&mut self, exception: Option<&Observation>) {
+        self.tried += 1;
+        self.failed += u64::from(exception.is_some());
+        self.keep(exception);
+    }
+
+    fn keep(&mut self, exception: Option<&Observation>) {
+        if let Some(new) = exception
+            && self.exception.as_ref().is_none_or(|old| rank(new.case()) < rank(old.case()))
+        {
+            self.exception = Some(new.clone());
+        }
+    }
+}
+
+impl Stats {
+    pub(crate) fn new(oracles: usize, candidates: usize) -> Self {
+        let (applied, candidates) = (vec![0; oracles], vec![Tally::default(); candidates]);
+        Self { applied, candidates, ..Self::default() }
+    }
+
+    pub(crate) fn keep_random(&mut self, seen: &Observation, wanted: usize) {
+        if self.random.len() < wanted && self.random_cases.insert(seen.case().clone()) {
+            self.random.push(seen.clone());
+        }
+    }
+
+    pub(crate) fn merge(&mut self, later: Self, random_wanted: usize) {
+        self.classes.merge(later.classes, self.counts.classed);
+        let (all, more) = (&mut self.counts, later.counts);
+        *all = Counts {
+            drawn: all.drawn + more.drawn,
+            classed: all.classed + more.classed,
+            ran: all.ran + more.ran,
+            independent: all.independent + more.independent,
+            refused: all.refused + more.refused,
+            acted: all.acted + more.acted,
+            blocked: all.blocked + more.blocked,
+            hangs: all.hangs + more.hangs,
+            unrun: all.unrun + more.unrun,
+        };
+        later.random.iter().for_each(|seen| self.keep_random(seen, random_wanted));
+        self.applied.iter_mut().zip(later.applied).for_each(|(all, more)| *all += more);
+        for (tally, more) in self.candidates.iter_mut().zip(&later.candidates) {
+            tally.tried += more.tried;
+            tally.failed += more.failed;
+            tally.keep(more.exception.as_ref());
+        }
+        for (oracle, finding) in later.findings {
+            keep_clearest(&mut self.findings, oracle, finding);
+        }
+        self.accepted.extend(later.accepted);
+        self.sites.extend(later.sites);
+        self.obstacle = self.obstacle.take().or(later.obstacle);
+    }
+}
