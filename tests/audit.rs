@@ -142,3 +142,20 @@ fn a_line_mover_may_add_lines_only_where_it_runs_out_of_them() {
     adding("count > 1 && count >= this.line_count").exits(0);
     adding("count == 2").exits(1).says("keeps the same lines");
 }
+
+#[test]
+fn the_library_obeys_a_decision_that_review_has_moved_to_the_suite() {
+    let commands = caretcheck::commands! {
+        /// Move backward.
+        fn left(buffer: &mut caretcheck::Buffer) { buffer.set_caret(buffer.len_chars()) }
+    };
+    let project = Project::with(&[
+        ("caretcheck.toml", "[targets.served]\nkind = 'rhai'\nload = 'lib.rhai'"),
+        ("lib.rhai", "/// Move backward.\nfn left() { this.point = this.len; }"),
+    ]);
+    let audit =
+        || commands.audit().cases(200).out(project.path("findings")).suite(project.path("tests"));
+    assert_eq!(audit().run().unwrap().findings[0].oracle, "claim");
+    project.run(&["review", "--correct"]).exits(0).says("correct: tests/");
+    audit().assert_clean();
+}

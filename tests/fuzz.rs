@@ -244,6 +244,9 @@ fn shards_add_up_to_the_whole_run() {
     assert_eq!((&merged["cases"], &merged["complete"]), (&whole["cases"], &true.into()));
     assert_eq!(merged["findings"].as_array().unwrap().len(), 1);
     assert_eq!(std::fs::read_dir(project.path("findings")).unwrap().count(), 1);
+    assert_eq!(merged["commands"][0]["cases"], whole["commands"][0]["cases"]);
+    project.run(&["merge", "1.json", "2.json", "--junit", "all.xml"]).exits(1).says("CRASH right");
+    assert!(project.read("all.xml").contains("right: crash"));
     project.run(&["merge", "1.json"]).says("no report of shard 2");
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use caretcheck_core::{RustTarget, chars};
 use caretcheck_format::{Settings, Test};
-use caretcheck_runner::{Session, TestFile, Verdict, explain, files};
+use caretcheck_runner::{Session, TestFile, TestStatus, explain, files};
 use caretcheck_script::{LibraryFile, LibrarySpec};
 use libtest_mimic::{Arguments, Trial};
 
@@ -80,10 +80,10 @@ fn run<E: Editor>(file: &TestFile, test: &Test, target: RustTarget<E>) -> Result
     let helpers = helpers(&test.settings.under(&settings), &file.path)?;
     let mut session = Session::new(Box::new(Guarded::new(target)), helpers);
     match session.run(&[(&test, &settings)])?.remove(0) {
-        Verdict::Passed | Verdict::Xfailed(_) => Ok(()),
-        Verdict::Skipped(why) => Err(Error::new(format!("not run: {why}"))),
-        Verdict::Invalid(error) => Err(file.error(&[error])),
-        Verdict::Failed(failures) => {
+        TestStatus::Passed | TestStatus::Xfailed(_) => Ok(()),
+        TestStatus::Skipped(why) => Err(Error::new(format!("not run: {why}"))),
+        TestStatus::Invalid(error) => Err(file.error(&[error])),
+        TestStatus::Failed(failures) => {
             let line = test.items[failures[0].item].lines.start;
             let explanation = explain(&test, &settings, &failures[0]);
             Err(Error::new(format!("{}:{line}\n{explanation}", file.path.display())))

@@ -11,7 +11,7 @@ use caretcheck_core::{
     Trace, Value, run_all,
 };
 use caretcheck_format::{Action, Expectation, Origin, Settings, Test};
-use caretcheck_runner::{Session, Verdict};
+use caretcheck_runner::{Session, TestStatus};
 use caretcheck_script::LibrarySpec;
 use serde::{Deserialize, Serialize};
 
@@ -122,7 +122,7 @@ pub fn reproduce(
 fn seen_to_fail(test: Test, target: Box<dyn Target>) -> Result<Test, Error> {
     let mut session = Session::new(target, LibrarySpec::default());
     match session.run(&[(&test, &Settings::default())])?.as_slice() {
-        [Verdict::Failed(_)] => Ok(test),
+        [TestStatus::Failed(_)] => Ok(test),
         _ => {
             Err(Error::new("the bug showed in one run and not in the next, so no test was written"))
         }

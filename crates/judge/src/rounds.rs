@@ -44,7 +44,7 @@ pub(crate) struct Rounds<'a> {
     pub plan: &'a Plan,
     pub brief: &'a Brief,
     pub commands: &'a [CommandCases],
-    /// One for each shown.
+    /// One for each command.
     judgements: Vec<Judgement>,
 }
 

@@ -46,7 +46,7 @@ pub(crate) struct Batch<'a> {
     pub brief: &'a Brief,
     pub command: &'a Command,
     pub judged_cases: Vec<JudgedCase>,
-    /// The indices of the judged_cases whose results were corrupted on purpose.
+    /// The indices of the cases whose results were corrupted on purpose.
     pub controls: Vec<usize>,
     /// Characters not to use as markers.
     pub not_markers: &'static str,

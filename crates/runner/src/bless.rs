@@ -6,17 +6,17 @@ use caretcheck_format::{
     replace_expectations, state_lines,
 };
 
-use crate::{Failure, Mismatch, TestResult, Verdict};
+use crate::{Failure, Mismatch, TestResult, TestStatus};
 
 /// The edits that make a failed test pass, or why it is left as it is. It is all or nothing, since
 /// a state that breaks the test's own `assert` should not be written down as right.
-pub type Blessing = Result<Vec<LineEdit>, String>;
+pub(crate) type Blessing = Result<Vec<LineEdit>, String>;
 
 /// One for each of the results of one file; none for a test that did not fail.
-pub fn blessings(results: &[TestResult]) -> impl Iterator<Item = Option<Blessing>> {
+pub(crate) fn blessings(results: &[TestResult]) -> impl Iterator<Item = Option<Blessing>> {
     let lines: Vec<&str> = results.iter().take(1).flat_map(|it| it.file.source.lines()).collect();
-    results.iter().map(move |TestResult { file, test, verdict }| {
-        let Verdict::Failed(failures) = verdict else { return None };
+    results.iter().map(move |TestResult { file, test, status }| {
+        let TestStatus::Failed(failures) = status else { return None };
         let settings = test.settings.under(&file.suite.settings);
         if let Some(why) = why_protected(&settings) {
             return Some(Err(why.into()));

@@ -7,7 +7,7 @@ use caretcheck_core::{Error, pool};
 use caretcheck_format::{Settings, Test};
 
 use crate::files::{absolute, folder_of};
-use crate::{Observed, Session, TargetSpec, TestFile, Verdict};
+use crate::{Observed, Session, TargetSpec, TestFile, TestStatus};
 
 /// What the command line adds to, or puts in place of, the files' own settings.
 #[derive(Debug, Clone, Default)]
@@ -39,7 +39,7 @@ impl Overrides {
 pub struct TestResult<'a> {
     pub file: &'a TestFile,
     pub test: &'a Test,
-    pub verdict: Verdict,
+    pub status: TestStatus,
 }
 
 /// Enough to hide a round trip to an editor, and few enough to share out between workers.
@@ -53,7 +53,7 @@ pub fn run_files<'a>(
     jobs: usize,
 ) -> Result<Vec<TestResult<'a>>, Error> {
     let run = |session: &mut Session, tests: &[(&Test, &Settings)]| {
-        Ok(session.run(tests)?.into_iter().map(|verdict| (verdict, ())).collect())
+        Ok(session.run(tests)?.into_iter().map(|status| (status, ())).collect())
     };
     Ok(run_with(files, wanted, overrides, jobs, run)?.0)
 }
@@ -73,7 +73,7 @@ fn run_with<'a, Kept: Default + Clone + Send>(
     wanted: impl Fn(&TestFile, &Test) -> bool,
     overrides: &Overrides,
     jobs: usize,
-    run: impl Fn(&mut Session, &[(&Test, &Settings)]) -> Result<Vec<(Verdict, Kept)>, Error> + Sync,
+    run: impl Fn(&mut Session, &[(&Test, &Settings)]) -> Result<Vec<(TestStatus, Kept)>, Error> + Sync,
 ) -> Result<(Vec<TestResult<'a>>, Vec<Kept>), Error> {
     let mut results = Vec::new();
     let mut groups: Vec<(TargetSpec, Vec<usize>)> = Vec::new();
@@ -95,7 +95,7 @@ fn run_with<'a, Kept: Default + Clone + Send>(
             results.push(TestResult {
                 file,
                 test,
-                verdict: Verdict::Skipped(skip.cloned().unwrap_or_default()),
+                status: TestStatus::Skipped(skip.cloned().unwrap_or_default()),
             });
         }
     }
@@ -117,14 +117,14 @@ fn run_with<'a, Kept: Default + Clone + Send>(
             .collect();
         run(session, &tests).map_err(in_file)
     };
-    let mut verdicts = Vec::new();
+    let mut statuses = Vec::new();
     pool::map_in_order(jobs, batches.iter().copied(), work, |batch| {
-        verdicts.extend(batch);
+        statuses.extend(batch);
         Ok(())
     })?;
     let mut kept = vec![Kept::default(); results.len()];
-    for (&index, verdict) in groups.iter().flat_map(|(_, tests)| tests).zip(verdicts) {
-        (results[index].verdict, kept[index]) = verdict;
+    for (&index, status) in groups.iter().flat_map(|(_, tests)| tests).zip(statuses) {
+        (results[index].status, kept[index]) = status;
     }
     Ok((results, kept))
 }

@@ -10,7 +10,7 @@ use caretcheck_core::{
 use caretcheck_format::{Action, Expectation, Item, Settings, Test};
 use caretcheck_script::{Condition, Conditions, LibrarySpec, Scene};
 
-use crate::verdict::{Failure, Mismatch, Verdict, failures};
+use crate::status::{Failure, Mismatch, TestStatus, failures};
 
 pub struct Session {
     target: Box<dyn Target>,
@@ -74,12 +74,12 @@ impl Session {
     }
 
     /// Runs tests as one batch. Each comes with the settings of its file.
-    pub fn run(&mut self, tests: &[(&Test, &Settings)]) -> Result<Vec<Verdict>, Error> {
+    pub fn run(&mut self, tests: &[(&Test, &Settings)]) -> Result<Vec<TestStatus>, Error> {
         let results = self.results(tests)?;
         Ok(tests
             .iter()
             .zip(results)
-            .map(|((test, file), own)| self.verdict(test, file, own))
+            .map(|((test, file), own)| self.status(test, file, own))
             .collect())
     }
 
@@ -87,7 +87,7 @@ impl Session {
     pub(crate) fn observe(
         &mut self,
         tests: &[(&Test, &Settings)],
-    ) -> Result<Vec<(Verdict, Observed)>, Error> {
+    ) -> Result<Vec<(TestStatus, Observed)>, Error> {
         let results = self.results(tests)?;
         let observe =
             |((test, file), own): (&(&Test, &Settings), Vec<Result<Trace, Rejection>>)| {
@@ -95,7 +95,7 @@ impl Session {
                 let runs = cases_of(test, file).into_iter().zip(traces).collect();
                 let name = test.settings.note("command").or_else(|| last_command(test));
                 let command = name.and_then(|name| self.command(name));
-                (self.verdict(test, file, own), Observed { runs, command })
+                (self.status(test, file, own), Observed { runs, command })
             };
         Ok(tests.iter().zip(results).map(observe).collect())
     }
@@ -116,15 +116,15 @@ impl Session {
         Ok(counts.into_iter().map(|count| traces.by_ref().take(count).collect()).collect())
     }
 
-    fn verdict(
+    fn status(
         &mut self,
         test: &Test,
         file: &Settings,
         results: Vec<Result<Trace, Rejection>>,
-    ) -> Verdict {
+    ) -> TestStatus {
         match skip_reason(test, file) {
-            Some(why) => Verdict::Skipped(why.clone()),
-            None => self.compare(test, file, results).unwrap_or_else(Verdict::Invalid),
+            Some(why) => TestStatus::Skipped(why.clone()),
+            None => self.compare(test, file, results).unwrap_or_else(TestStatus::Invalid),
         }
     }
 
@@ -141,7 +141,7 @@ impl Session {
         test: &Test,
         file: &Settings,
         results: Vec<Result<Trace, Rejection>>,
-    ) -> Result<Verdict, Diagnostic> {
+    ) -> Result<TestStatus, Diagnostic> {
         for item in &test.items {
             if let Action::Expect(Expectation::State(state) | Expectation::Not(state)) =
                 &item.action
@@ -163,16 +163,16 @@ impl Session {
         Ok(match (test.settings.xfail.as_ref().or(file.xfail.as_ref()), traces.first()) {
             (Some(why), Some(Trace { start, .. })) if found.is_empty() => {
                 let mismatch = Mismatch::UnexpectedPass(why.clone());
-                Verdict::Failed(vec![Failure {
+                TestStatus::Failed(vec![Failure {
                     item: 0,
                     mismatch,
                     before: start.clone(),
                     after: start.clone(),
                 }])
             }
-            (Some(why), _) => Verdict::Xfailed(why.clone()),
-            (None, _) if found.is_empty() => Verdict::Passed,
-            (None, _) => Verdict::Failed(found),
+            (Some(why), _) => TestStatus::Xfailed(why.clone()),
+            (None, _) if found.is_empty() => TestStatus::Passed,
+            (None, _) => TestStatus::Failed(found),
         })
     }
 

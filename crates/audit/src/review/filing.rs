@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use caretcheck_core::{Encoding, Error};
 use caretcheck_format::{LineEdit, Settings, Test, apply_edits, print_settings, print_test};
-use caretcheck_runner::{Overrides, TestFile, Verdict, cases_of, files, run_files};
+use caretcheck_runner::{Overrides, TestFile, TestStatus, cases_of, files, run_files};
 
 use super::journal::{Change, Journal, read};
 use super::rewrite::decided_test;
@@ -103,13 +103,13 @@ impl Pending {
         let line = draft[0].suite.tests[self.index].line;
         let results = run_files(draft, |_, test| test.line == line, &Overrides::default(), 1)?;
         let unsteady = || Error::new("its result differs from run to run, so nothing was saved");
-        match results.first().map(|result| &result.verdict) {
-            Some(Verdict::Invalid(error)) => Err(Error::new(error.message.clone())),
-            Some(Verdict::Failed(_)) if ruling != Ruling::Bug => Err(unsteady()),
-            Some(Verdict::Passed) if ruling == Ruling::Bug && self.shows => Err(Error::new(
+        match results.first().map(|result| &result.status) {
+            Some(TestStatus::Invalid(error)) => Err(Error::new(error.message.clone())),
+            Some(TestStatus::Failed(_)) if ruling != Ruling::Bug => Err(unsteady()),
+            Some(TestStatus::Passed) if ruling == Ruling::Bug && self.shows => Err(Error::new(
                 "the test would pass on this bug, so nothing was saved; give the expected state",
             )),
-            verdict => Ok(matches!(verdict, Some(Verdict::Failed(_)))),
+            status => Ok(matches!(status, Some(TestStatus::Failed(_)))),
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use caretcheck_core::{Command, Error, State};
 use caretcheck_format::{Action, Expectation, Notation, Settings, Test, parse_state};
 use caretcheck_runner::{
-    Overrides, TestFile, TestResult, Verdict, files, last_command, observe_files,
+    Overrides, TestFile, TestResult, TestStatus, files, last_command, observe_files,
 };
 use caretcheck_search::{JUDGE, Observation, OracleInfo, oracle_named};
 
@@ -101,8 +101,8 @@ pub fn pending(paths: &[PathBuf], filter: &str, jobs: usize) -> Result<Vec<Pendi
     };
     let (results, observed) = observe_files(&files, wanted, &Overrides::default(), jobs)?;
     let mut all = Vec::new();
-    for (TestResult { file, test, verdict }, observed) in results.into_iter().zip(observed) {
-        if let Verdict::Invalid(error) = verdict {
+    for (TestResult { file, test, status }, observed) in results.into_iter().zip(observed) {
+        if let TestStatus::Invalid(error) = status {
             return Err(file.error(&[error]));
         }
         let settings = test.settings.under(&file.suite.settings);
@@ -116,7 +116,7 @@ pub fn pending(paths: &[PathBuf], filter: &str, jobs: usize) -> Result<Vec<Pendi
             command_name: settings.note("command").or(last_command(test)).unwrap_or("").into(),
             command: observed.command,
             runs: runs.filter_map(|(case, trace)| Observation::new(case, trace)).collect(),
-            shows: holds(&verdict, &settings) == settings.has_origin("suspect"),
+            shows: holds(&status, &settings) == settings.has_origin("suspect"),
             settings,
         });
     }
@@ -132,10 +132,10 @@ fn waits(test: &Test, settings: &Settings) -> bool {
 }
 
 /// Whether the expectations held, whatever an `xfail` makes of that.
-fn holds(verdict: &Verdict, settings: &Settings) -> bool {
-    match verdict {
-        Verdict::Failed(_) => settings.xfail.is_some(),
-        other => *other == Verdict::Passed,
+fn holds(status: &TestStatus, settings: &Settings) -> bool {
+    match status {
+        TestStatus::Failed(_) => settings.xfail.is_some(),
+        other => *other == TestStatus::Passed,
     }
 }
 

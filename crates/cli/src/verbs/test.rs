@@ -1,4 +1,3 @@
-mod bless;
 mod page;
 mod report;
 mod watch;
@@ -6,10 +5,7 @@ mod watch;
 use std::path::PathBuf;
 
 use caretcheck_core::Error;
-use caretcheck_format::Test;
-use caretcheck_runner::{
-    Observed, Overrides, TestFile, TestResult, Verdict, blessings, observe_files, run_files,
-};
+use caretcheck_runner::{TestFile, TestResult, TestRun, can_bless};
 
 use crate::args::{Jobs, Preparation, typed_without};
 use crate::output::{Output, Status, shell_word};
@@ -44,18 +40,24 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
+    let overrides = args.preparation.overrides(args.target.as_deref());
+    let run = &TestRun {
+        filter: args.filter.clone().unwrap_or_default(),
+        overrides,
+        jobs: args.jobs.get(),
+    };
     if args.watch {
-        return watch::run(args, output);
+        return watch::run(&args.paths, run, output);
     }
-    run_once(args, output).inspect_err(|error| args.reports.write_error(error, output))
+    run_once(args, run, output).inspect_err(|error| args.reports.write_error(error, output))
 }
 
-fn run_once(args: &Args, output: &Output) -> Result<Status, Error> {
+fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error> {
     let files = TestFile::read_all(&args.paths)?;
     let (results, observed) = if args.reports.wants_page() {
-        args.observations(&files)?
+        run.observations(&files)?
     } else {
-        (args.results(&files)?, Vec::new())
+        (run.results(&files)?, Vec::new())
     };
     if results.is_empty() {
         return Err(Error::new(match (&args.filter, &files[..]) {
@@ -64,8 +66,12 @@ fn run_once(args: &Args, output: &Output) -> Result<Status, Error> {
             (None, _) => "there are no tests in these files".into(),
         }));
     }
-    let rows =
-        if args.bless { bless::run(args, &results) } else { results.iter().map(Row::of).collect() };
+    let mut rows = Vec::new();
+    if args.bless {
+        run.bless(&results, |blessed| rows.push(Row::of_blessed(blessed)));
+    } else {
+        rows.extend(results.iter().map(Row::of));
+    }
     let totals = Totals::of(&rows);
     let entries: Vec<_> = rows.iter().map(Row::entry).collect();
     args.reports.write(&entries, Printed::OnlyEntries, output, || report::print(&rows, output))?;
@@ -79,50 +85,6 @@ fn run_once(args: &Args, output: &Output) -> Result<Status, Error> {
     Ok(if totals.failed > 0 { Status::Failed } else { Status::Clean })
 }
 
-impl Args {
-    fn overrides(&self) -> Overrides {
-        self.preparation.overrides(self.target.as_deref())
-    }
-
-    fn results<'a>(&self, files: &'a [TestFile]) -> Result<Vec<TestResult<'a>>, Error> {
-        let results = run_files(files, self.wanted(), &self.overrides(), self.jobs.get())?;
-        refuse_invalid(&results)?;
-        Ok(results)
-    }
-
-    fn observations<'a>(
-        &self,
-        files: &'a [TestFile],
-    ) -> Result<(Vec<TestResult<'a>>, Vec<Observed>), Error> {
-        let observed = observe_files(files, self.wanted(), &self.overrides(), self.jobs.get())?;
-        refuse_invalid(&observed.0)?;
-        Ok(observed)
-    }
-
-    fn wanted(&self) -> impl Fn(&TestFile, &Test) -> bool {
-        |_, test| test.name.contains(self.filter.as_deref().unwrap_or_default())
-    }
-}
-
-/// Tests that cannot run as written are bad input, like those that do not parse.
-fn refuse_invalid(results: &[TestResult]) -> Result<(), Error> {
-    let mut messages = Vec::new();
-    for in_file in by_file(results) {
-        let invalid = |result: &TestResult| {
-            if let Verdict::Invalid(error) = &result.verdict { Some(error.clone()) } else { None }
-        };
-        let mut errors: Vec<_> = in_file.iter().filter_map(invalid).collect();
-        // Every row of a table blames the same line.
-        errors.dedup();
-        messages.extend((!errors.is_empty()).then(|| in_file[0].file.error(&errors)));
-    }
-    if messages.is_empty() { Ok(()) } else { Err(Error::join(messages)) }
-}
-
-fn by_file<'r, 'a>(results: &'r [TestResult<'a>]) -> impl Iterator<Item = &'r [TestResult<'a>]> {
-    results.chunk_by(|a, b| std::ptr::eq(a.file, b.file))
-}
-
 /// Ends with the next thing to type: this command line, with one more flag.
 fn suggest(args: &Args, results: &[TestResult], rows: &[Row], output: &Output) {
     const WATCH: &str = "To run again on each change";
@@ -134,8 +96,7 @@ fn suggest(args: &Args, results: &[TestResult], rows: &[Row], output: &Output) {
     };
     let failing = rows.iter().filter(|row| row.status == Ending::Failed);
     let failing: Vec<&str> = failing.map(|row| row.name.as_str()).collect();
-    let can_bless = || by_file(results).flat_map(blessings).flatten().any(|it| it.is_ok());
-    if !args.bless && can_bless() {
+    if !args.bless && can_bless(results) {
         return output.next("If what happened is right", &with("--bless"));
     }
     match failing[..] {

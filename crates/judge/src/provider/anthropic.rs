@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::http::{Api, CUT_SHORT, REFUSED};
+use crate::Usage;
 use crate::prompt::Prompt;
-use crate::tokens::Usage;
 
 pub(super) const API: Api = Api {
     home: "https://api.anthropic.com",

@@ -11,8 +11,9 @@ use serde_json::Value;
 
 use super::{LONGEST_REPLY, NoReply, Reply, excerpt, variable, without_keys};
 use crate::Options;
+use crate::Usage;
 use crate::prompt::Prompt;
-use crate::tokens::{Usage, estimate};
+use crate::tokens::estimate;
 
 pub(super) const CUT_SHORT: &str = "the reply was cut short; --max-reply-tokens gives it more room";
 pub(super) const REFUSED: &str = "the model refused to answer";

@@ -13,8 +13,9 @@ use caretcheck_core::Error;
 use self::folder::Folder;
 use self::http::Endpoint;
 use self::program::Program;
+use crate::Usage;
 use crate::prompt::Prompt;
-use crate::tokens::{Usage, estimate};
+use crate::tokens::estimate;
 use crate::{JudgeSpec, Options};
 
 /// No reply is this long, and endless output must not use up our memory.

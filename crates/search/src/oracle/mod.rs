@@ -5,6 +5,7 @@ mod failure;
 mod interface;
 mod law;
 mod reference;
+mod relations;
 mod rule;
 
 use caretcheck_core::Error;
@@ -12,8 +13,9 @@ use caretcheck_core::Error;
 pub(crate) use self::context::Context;
 use self::failure::{CRASH, Failure, HANG};
 pub(crate) use self::interface::{CheckResult, FollowUp, Oracle, Oracles};
-pub(crate) use self::law::{Law, RELATIONS};
+pub(crate) use self::law::Law;
 pub use self::reference::DIFFERENCE_KINDS;
+pub(crate) use self::relations::RELATIONS;
 pub(crate) use self::rule::contract;
 pub use self::rule::{CLAIM, JUDGE};
 use crate::finding::OracleInfo;

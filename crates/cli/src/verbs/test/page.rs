@@ -2,7 +2,7 @@
 
 use caretcheck_audit::report::Run;
 use caretcheck_format::{Action, Expectation};
-use caretcheck_runner::{Observed, TestResult, Verdict, last_command};
+use caretcheck_runner::{Observed, TestResult, TestStatus, last_command};
 
 use super::report::{Ending, Row};
 use crate::picture::{self, Motions, docstring, story};
@@ -42,8 +42,8 @@ pub(super) fn of(rows: &[Row], results: &[TestResult], observed: &[Observed]) ->
 }
 
 /// The first state that was not met, beside what there was at that point of the test.
-fn failure(TestResult { test, verdict, .. }: &TestResult) -> Option<Vec<picture::Row>> {
-    let Verdict::Failed(failures) = verdict else { return None };
+fn failure(TestResult { test, status, .. }: &TestResult) -> Option<Vec<picture::Row>> {
+    let TestStatus::Failed(failures) = status else { return None };
     let failure = failures.first()?;
     let expected = match &test.items[failure.item].action {
         Action::Expect(Expectation::State(state) | Expectation::MotionEnd(state)) => state,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use caretcheck_core::chars;
 use caretcheck_runner::style::{BAD, GOOD, NOTICE, labelled, paint};
-use caretcheck_runner::{TestResult, Verdict, explain};
+use caretcheck_runner::{Blessed, TestResult, TestStatus, explain};
 use serde::{Serialize, Serializer};
 
 use crate::output::{Output, shown};
@@ -22,10 +22,10 @@ pub(super) struct Row {
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "colourless")]
     message: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub blessed: bool,
+    blessed: bool,
     /// Why `--bless` left it failing.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub not_blessed: Option<String>,
+    not_blessed: Option<String>,
     #[serde(skip)]
     line_at_fault: usize,
 }
@@ -40,20 +40,25 @@ pub(super) enum Ending {
 }
 
 impl Row {
-    pub(super) fn of(TestResult { file, test, verdict }: &TestResult) -> Self {
+    pub(super) fn of(TestResult { file, test, status }: &TestResult) -> Self {
         let mut line_at_fault = test.line;
-        let (status, message) = match verdict {
-            Verdict::Passed => (Ending::Passed, None),
-            Verdict::Failed(failures) => {
+        let (status, message) = match status {
+            TestStatus::Passed => (Ending::Passed, None),
+            TestStatus::Failed(failures) => {
                 line_at_fault = test.items[failures[0].item].lines.start.max(test.line);
                 (Ending::Failed, Some(explain(test, &file.suite.settings, &failures[0])))
             }
-            Verdict::Invalid(error) => (Ending::Failed, Some(chars::visible(&error.message))),
-            Verdict::Skipped(why) => (Ending::Skipped, Some(chars::visible(why))),
-            Verdict::Xfailed(why) => (Ending::Xfailed, Some(chars::visible(why))),
+            TestStatus::Invalid(error) => (Ending::Failed, Some(chars::visible(&error.message))),
+            TestStatus::Skipped(why) => (Ending::Skipped, Some(chars::visible(why))),
+            TestStatus::Xfailed(why) => (Ending::Xfailed, Some(chars::visible(why))),
         };
         let (name, file, line) = (test.name.clone(), file.path.clone(), test.line);
         Self { name, file, line, status, message, blessed: false, not_blessed: None, line_at_fault }
+    }
+
+    pub(super) fn of_blessed((result, blessing): Blessed) -> Self {
+        let blessed = matches!(blessing, Some(Ok(_)));
+        Self { blessed, not_blessed: blessing.and_then(Result::err), ..Self::of(result) }
     }
 
     pub(super) fn entry(&self) -> Entry {

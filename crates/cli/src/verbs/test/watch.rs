@@ -7,9 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use caretcheck_core::Error;
 use caretcheck_runner::style::{BAD, QUIET, paint};
-use caretcheck_runner::{Source, TestFile, files, sources_of};
+use caretcheck_runner::{Source, TestFile, TestRun, files, sources_of};
 
-use super::Args;
 use super::report::{self, Ending, Row};
 use crate::output::{Output, Status, count, shown};
 
@@ -23,16 +22,16 @@ type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
 /// What a test file depends on, as it was just before its last run.
 type Seen = BTreeMap<Source, Stamps>;
 
-pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
+pub(super) fn run(paths: &[PathBuf], run: &TestRun, output: &Output) -> Result<Status, Error> {
     if output.is_json() {
         return Err(Error::new("--watch reports many times, so it does not go with --json"));
     }
     // A misspelt path is an error at the start. One that goes missing later may come back.
-    files::find_tests(&args.paths)?;
+    files::find_tests(paths)?;
     let (mut seen, mut failing) = (BTreeMap::<PathBuf, Seen>::new(), BTreeSet::new());
     loop {
         let began = Instant::now();
-        let found = test_files(args);
+        let found = test_files(paths);
         let known = seen.len();
         seen.retain(|path, _| found.contains(path));
         failing.retain(|path| found.contains(path));
@@ -44,7 +43,7 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         }
         let mut now = BTreeMap::new();
         for path in &touched {
-            let sources = sources_of(path, &args.overrides()).into_iter();
+            let sources = sources_of(path, &run.overrides).into_iter();
             let stamped = sources.map(|source| (source.clone(), stamps(&source, &mut now).clone()));
             seen.insert(path.clone(), stamped.collect());
             failing.remove(path);
@@ -53,7 +52,7 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
             let which =
                 if let [only] = &touched[..] { shown(only) } else { count(touched.len(), "file") };
             output.say(paint(QUIET, format!("\nRunning {which}")));
-            failing.extend(round(args, &touched, output));
+            failing.extend(round(run, &touched, output));
         }
         for path in failing.iter().filter(|path| !touched.contains(path)) {
             output.say(format!("{} {}", paint(BAD, "still failing:"), shown(path)));
@@ -65,9 +64,9 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     }
 }
 
-fn test_files(args: &Args) -> BTreeSet<PathBuf> {
+fn test_files(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
     let inside = |path| files::find_tests(std::slice::from_ref(path)).unwrap_or_default();
-    args.paths.iter().flat_map(inside).collect()
+    paths.iter().flat_map(inside).collect()
 }
 
 /// The test files that are new, or that depend on something that has changed.
@@ -88,9 +87,9 @@ fn stamps<'a>(source: &Source, now: &'a mut Seen) -> &'a Stamps {
 }
 
 /// Runs and reports these files, and gives those that fail or are broken.
-fn round(args: &Args, paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
+fn round(run: &TestRun, paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
     let rows_of = |paths: &[PathBuf]| -> Result<Vec<Row>, Error> {
-        Ok(args.results(&TestFile::read_all(paths)?)?.iter().map(Row::of).collect())
+        Ok(run.results(&TestFile::read_all(paths)?)?.iter().map(Row::of).collect())
     };
     let mut failing = Vec::new();
     // One broken file or target must not keep the others from running.

@@ -5,7 +5,7 @@ use caretcheck_format::{Action, Expectation, Item, Test};
 use caretcheck_script::{Saved, Scene};
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Verdict {
+pub enum TestStatus {
     Passed,
     /// Never empty. Those after the first may only follow from it.
     Failed(Vec<Failure>),
