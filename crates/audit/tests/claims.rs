@@ -136,6 +136,7 @@ fn other_counts_and_examples_leave_a_direction() {
         "If N < 0, go back.",
         "Go backward instead when N is negative.",
         "If there is none, move up a list; otherwise, move forward.",
+        "An item is either a word or a number.",
         "So (a |b) -> (delete b|).",
         "Examples:\n  wrap |back -> wrap back| ;; or left",
         "\n\n(|kill\n  (it))\n  ->\n(kill|\n  (or wrap))",

@@ -67,8 +67,9 @@ pub(super) const SYNONYMS: &[(&str, &str)] = &[
     (r"\b(made|ends?) up\b", "$1"),
     (r"\b(forward|backward)[ -](up|down)\b", "$1"),
     (r"\b(up|down)([ -]((<AMOUNT>|an|that many) )?(levels?|<LIST>))\b", "over$2"),
-    // This looks like an exception, and names its direction.
+    // These look like exceptions. One names its direction, and the other only defines a term.
     (r"\b(otherwise,?|except that it) (<MOVE> )+(?<way>forward|backward)", "then move $way"),
+    (r"\b(is|are)( in| of)? either\b", "$1"),
     // This is no position that was visited earlier, and the name tells on which side it is.
     (r"\bnext (position|place) (that|which|where)\b", "spot that"),
     (

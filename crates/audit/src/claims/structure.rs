@@ -13,7 +13,7 @@ const COMMON_VERBS: &str = r"\b(splice|raise|(un|re)?wrap|split|join)\b";
 const LIST_EDITS: &str = concat!(
     r"^(splice|raise|(un|re)?wrap|split|join|slurp|barf|convolute)s? ([a-z]+ ){0,3}<LIST>\b",
     r"|^<DELETE> ([a-z]+ ){0,4}balanced expression",
-    r"|^(transpose|swap|clone|absorb|add|change|push|move)s? ((the|all|previous|next|hybrid|inside of|enclosing) )+(sexp|(s-)?expression)",
+    r"|^(transpose|swap|clone|absorb|add|change|push|move)s? ((the|all|previous|next|hybrid|inside of|enclosing) )*(sexp|(s-)?expression)",
     r"|(^moves?|^swaps?|by moving) (the|its) (opening|closing|enclosing) <BRACKET>|^inserts? a balanced",
 );
 /// In any sentence.
