@@ -22,6 +22,7 @@ mod state;
 mod syntax;
 mod target;
 mod value;
+pub mod workflow;
 
 pub use buffer::Buffer;
 pub use case::{Case, Hit, Outcome, Rejection, Step, Trace};

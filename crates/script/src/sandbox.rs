@@ -32,6 +32,7 @@ impl Sandbox {
             if printed.replace(printed.get() + 1) < PRINTED_LINES {
                 let start: String = text.chars().take(2000).collect();
                 let line = caretcheck_core::chars::visible(&start) + "\n";
+                let line = caretcheck_core::workflow::escape_commands(&line);
                 // A closed standard error is no fault of the script.
                 let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
             }
