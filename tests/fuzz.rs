@@ -141,7 +141,7 @@ fn undeclared_laws_are_offered_and_rare_exceptions_are_no_findings() {
 
 #[test]
 fn the_generators_reach_what_bug_reports_involve() {
-    let project = with_library("fn it(count) {}");
+    let project = with_library("fn it(count) { this.point = 0; }");
     fuzz(&project, &["--log", "log.jsonl"]).exits(0);
     let log: Vec<Value> =
         project.read("log.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();

@@ -12,6 +12,7 @@ mod fuzz;
 mod generate;
 mod habits;
 mod html;
+mod incomplete;
 mod judge;
 mod limits;
 mod manual;

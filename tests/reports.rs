@@ -93,7 +93,8 @@ fn github_gets_one_annotation_for_each_failure_and_no_other_command() {
 
 #[test]
 fn a_search_reports_its_findings_and_the_commands_without_one() {
-    let library = "fn fine() {}\nfn needs(what) {}\nfn crashes() { this.point = -1; }";
+    let library =
+        "fn fine() { this.point = 0; }\nfn needs(what) {}\nfn crashes() { this.point = -1; }";
     for verb in ["fuzz", "audit"] {
         let project = Project::with(&[("lib.rhai", library)]);
         let args = [verb, "lib.rhai", "--cases", "50", "--github", "--junit", "out/junit.xml"];

@@ -12,7 +12,10 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 pub struct Differences {
     /// The reference's name for each command that it calls something else.
-    pub names: BTreeMap<String, String>,
+    names: BTreeMap<String, String>,
+    /// The same, from the command line.
+    #[serde(skip)]
+    pub flags: BTreeMap<String, String>,
     accept: Vec<Entry>,
 }
 
@@ -52,6 +55,30 @@ impl Differences {
         (0..self.accept.len()).filter(covers).collect()
     }
 
+    /// A misspelt name would silently pair nothing. A file may serve several targets, so for its
+    /// names there is only a warning.
+    pub(crate) fn check_names(
+        &self,
+        target: &mut dyn Target,
+        reference: &mut dyn Target,
+    ) -> Result<Vec<String>, Error> {
+        let find = |name: &String, target: &mut dyn Target| {
+            let is_exact = target.commands(&Globs::only(name))?.iter().any(|it| it.name == *name);
+            is_exact
+                .then_some(())
+                .ok_or_else(|| Error::new(format!("`{name}` is a pattern, and no name")))
+        };
+        for (own, theirs) in &self.flags {
+            let found = find(own, target)
+                .and(find(theirs, reference).map_err(|it| it.within("the reference")));
+            found.map_err(|error| error.within(format!("--map {own}={theirs}")))?;
+        }
+        let unknown = self.names.keys().filter_map(|own| find(own, target).err());
+        Ok(unknown
+            .map(|error| format!("a pair of names in the file of differences is unused: {error}"))
+            .collect())
+    }
+
     /// Gives each subject its counterpart, if it has one. `_` and `-` in a name count as the same.
     pub(crate) fn pair(
         &self,
@@ -63,7 +90,7 @@ impl Differences {
         };
         for index in 0..subjects.len() {
             let own = &subjects[index].command.name;
-            let name = match self.names.get(own) {
+            let name = match self.flags.get(own).or(self.names.get(own)) {
                 Some(mapped) => has(mapped)
                     .map_err(|error: Error| error.within("the reference"))?
                     .then(|| mapped.clone()),

@@ -51,7 +51,7 @@ pub fn generate(
         let own = || findings.iter().filter(|finding| finding.command == result.command.name);
         result.picks.truncate(options.picks.saturating_sub(own().count()));
         tests.extend(own().map(expected_failure).chain(result.picks.iter().map(captured_test)));
-        report.commands.push(CommandEntry::of(result));
+        report.commands.push(CommandEntry::of(result, globs));
     }
     report.findings = findings.iter().map(FindingEntry::of).collect();
     let mut text = format!("# {CAUTION}\n");

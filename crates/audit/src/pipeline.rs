@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use caretcheck_core::{Case, Command, Error, Globs};
+use caretcheck_core::{Case, Command, Error, Globs, stable_hash};
 use caretcheck_runner::style::count;
 use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
@@ -77,7 +77,9 @@ pub fn run(
             store = Store::default();
         }
     }
-    let (mut subjects, reference) = subjects(&request, &given)?;
+    let mut report = Report::new(&request.options);
+    let (mut subjects, reference) = subjects(&request, &given, &mut report.warnings)?;
+    report.request = identity(&request, &subjects, reference.as_deref());
     for Subject { command, rules, replays, .. } in &mut subjects {
         *replays = store.replays(&command.name);
         // With a reviewer, what breaks a saved contract goes before it instead.
@@ -88,15 +90,10 @@ pub fn run(
     let Request { targets, options, .. } = &request;
     let results = search(targets, &subjects, options, progress)?;
 
-    let mut run = Run {
-        request: &request,
-        store,
-        subjects,
-        reference,
-        findings: Vec::new(),
-        report: Report::new(options),
-    };
+    let mut run =
+        Run { request: &request, store, subjects, reference, findings: Vec::new(), report };
     run.add_findings(results.iter().flat_map(|result| result.findings.clone()).collect())?;
+    refuse_broken_reference(&results)?;
     run.add_commands(&results);
     if let unaudited @ 1.. = tests_without_a_run(&tests) {
         let tests = count(unaudited, "test");
@@ -130,12 +127,14 @@ fn contracts(request: &Request, has_reviewer: bool) -> Result<ContractFile, Erro
 fn subjects(
     request: &Request,
     given: &BTreeMap<String, Vec<Case>>,
+    warnings: &mut Vec<String>,
 ) -> Result<(Vec<Subject>, Option<String>), Error> {
     let (mut globs, has_tests) = (request.globs.clone(), !request.tests.is_empty());
     if globs.include.is_empty() {
         globs.include = given.keys().cloned().collect();
     }
-    let mut commands = (request.targets.open)()?.commands(&globs)?;
+    let mut target = (request.targets.open)()?;
+    let mut commands = target.commands(&globs)?;
     commands.retain(|command| !has_tests || given.contains_key(&command.name));
     if commands.is_empty() {
         let why = if has_tests {
@@ -154,8 +153,49 @@ fn subjects(
     }
     let Some(open_reference) = request.targets.reference else { return Ok((subjects, None)) };
     let mut reference = open_reference()?;
+    warnings.extend(request.differences.check_names(target.as_mut(), reference.as_mut())?);
     request.differences.pair(&mut subjects, reference.as_mut())?;
     Ok((subjects, Some(reference.abilities().name.clone())))
+}
+
+/// A reference that gives no result at all would leave nothing to differ from.
+fn refuse_broken_reference(results: &[CommandResult]) -> Result<(), Error> {
+    let mut checks = results.iter().flat_map(|result| &result.checks);
+    let compared = checks.any(|check| check.oracle.basis == Basis::Reference && check.cases > 0);
+    match results.iter().find_map(|result| result.reference_fault.as_ref()) {
+        Some(why) if !compared => {
+            Err(Error::new(format!("the reference could not run any case: {why}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What tells one run from another, without anything that depends on the machine or the shard.
+fn identity(
+    request: &Request,
+    subjects: &[Subject],
+    reference: Option<&str>,
+) -> BTreeMap<String, String> {
+    let Options { cases, time, material, .. } = &request.options;
+    let settings = request.spec.map(|spec| spec.settings(Some(".".as_ref()))).unwrap_or_default();
+    let digest = |text: String| format!("{:016x}", stable_hash(&text));
+    let commands: Vec<_> = subjects.iter().map(|subject| &subject.command.name).collect();
+    let budget = cases
+        .map(|cases| format!("{cases} cases"))
+        .into_iter()
+        .chain(time.map(|it| format!("{it:?}")));
+    let parts = [
+        ("verb", if request.reads_prose { "audit" } else { "fuzz" }.to_owned()),
+        ("target", caretcheck_format::print_settings(&settings).join("; ")),
+        ("reference", reference.unwrap_or("none").to_owned()),
+        (
+            "commands",
+            format!("{} with the digest {}", commands.len(), digest(format!("{commands:?}"))),
+        ),
+        ("budget", budget.collect::<Vec<_>>().join(" in ")),
+        ("generators", digest(format!("{material:?}"))),
+    ];
+    parts.into_iter().map(|(what, value)| (what.to_owned(), value)).collect()
 }
 
 /// A finished search, and its report so far.
@@ -206,7 +246,7 @@ impl Run<'_> {
     }
 
     fn add_commands(&mut self, results: &[CommandResult]) {
-        let Request { reads_prose, options, differences, .. } = self.request;
+        let Request { globs, reads_prose, options, differences, .. } = self.request;
         let was_checked = |basis| match basis {
             Basis::Certain => true,
             Basis::Reference => self.reference.is_some(),
@@ -214,7 +254,7 @@ impl Run<'_> {
             Basis::Judge => false,
         };
         for result in results {
-            let (command, mut entry) = (&result.command, CommandEntry::of(result));
+            let (command, mut entry) = (&result.command, CommandEntry::of(result, globs));
             if *reads_prose {
                 entry.unchecked = read_claims(command).unchecked;
             }
@@ -247,7 +287,7 @@ impl Run<'_> {
                 Some(None) => entry.unfinished = true,
                 Some(&Some(cases @ 1..)) => {
                     let what = format!("its docstring, by the judge, on {}", count(cases, "case"));
-                    entry.checked.push(Check { what, cases: cases as u64 });
+                    entry.checked.push(Check { what, cases: cases as u64, declared: false });
                     entry.unchecked.clear();
                 }
                 _ => {}

@@ -12,7 +12,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// How many cases ran, of all commands.
     pub cases: u64,
-    /// Each command that ran no case or fewer than planned, with the reason.
+    /// Each command that ran no case or fewer than planned, or has a contract, law or reference that
+    /// applied to none, with the reason. So is one that never did anything, if it was named exactly
+    /// or most did nothing.
     pub incomplete: Vec<(String, String)>,
     /// Each command with something that no case checked: a sentence of its docstring, a contract or
     /// law that never applied, or the comparison with a reference that lacks the command.
@@ -55,7 +57,13 @@ impl Report {
         };
         let (mut incomplete, mut unchecked) = (Vec::new(), Vec::new());
         for entry in &report.commands {
-            incomplete.extend(entry.why_incomplete().map(|why| (entry.name.clone(), why)));
+            incomplete.extend(
+                entry
+                    .incomplete
+                    .clone()
+                    .or(entry.skipped.clone())
+                    .map(|why| (entry.name.clone(), why)),
+            );
             let sentences = entry.unchecked.iter().map(|sentence| chars::quote(sentence));
             unchecked.extend(sentences.chain(entry.gaps()).map(|what| (entry.name.clone(), what)));
         }

@@ -70,6 +70,7 @@ impl Generators {
             pick,
             jobs: self.jobs.get(),
             stop: interrupt::stop_flag(),
+            abort: interrupt::abort_flag(),
             ..Options::new(self.seed.map_or_else(default_seed, Ok)?)
         })
     }
@@ -138,10 +139,12 @@ impl Bar {
     pub(crate) fn show(&self, progress: &Progress) {
         let planned = progress.planned.map(|planned| format!(" of {planned}")).unwrap_or_default();
         let Progress { done, findings, command, .. } = progress;
-        self.0.set_message(format!(
-            "{done}{planned} cases, {findings} found, {}",
-            chars::visible(command)
-        ));
+        let command = chars::visible(command);
+        self.say(if progress.shrinking {
+            format!("shrinking: {done}{planned} commands done, {findings} found, {command}")
+        } else {
+            format!("{done}{planned} cases, {findings} found, {command}")
+        });
     }
 }
 

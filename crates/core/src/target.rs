@@ -1,3 +1,7 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Case, Command, Error, Globs, Rejection, Side, State, Step, Trace, chars, did_you_mean,
 };
@@ -21,6 +25,37 @@ pub trait Target {
     /// The statements that `command` could reach, where the target can see them.
     fn statements(&self, _command: &str) -> Vec<Statement> {
         Vec::new()
+    }
+
+    /// What has happened since the last call that no case's result shows.
+    fn take_events(&mut self) -> Vec<Event> {
+        Vec::new()
+    }
+
+    /// Called after the last case. An error means that the results so far cannot be trusted.
+    fn finish(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// Something that befell a target, with its cause.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "message", rename_all = "lowercase")]
+pub enum Event {
+    /// Its process died, on a case that is harmless when it is run alone.
+    Death(String),
+    Restart(String),
+    /// The code under test printed this.
+    Warning(String),
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Death(how) => write!(f, "a death that no single case explains: {how}"),
+            Self::Restart(why) => write!(f, "a restart: {why}"),
+            Self::Warning(text) => write!(f, "a warning: {text}"),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use caretcheck_core::{
-    Abilities, Case, Command, Error, Globs, Outcome, Rejection, Target, Trace, did_you_mean,
+    Abilities, Case, Command, Error, Event, Globs, Outcome, Rejection, Target, Trace, did_you_mean,
 };
 
 use crate::connection::{Connection, Fault};
@@ -26,19 +26,20 @@ pub(crate) struct Client {
     connection: Option<Connection>,
     /// Every command's name, once a hint has needed them.
     names: Option<Vec<String>>,
+    events: Vec<Event>,
 }
 
 impl Client {
     pub(crate) fn open(program: Program, launch: &Launch) -> Result<Self, Error> {
         let (connection, abilities) = Connection::open(&program, launch)?;
         let (launch, connection) = (launch.clone(), Some(connection));
-        Ok(Self { program, launch, abilities, connection, names: None })
+        Ok(Self { program, launch, abilities, connection, names: None, events: Vec::new() })
     }
 
     /// The caller puts it back if it is still sound.
     fn take_connection(&mut self) -> Result<Connection, Error> {
         match self.connection.take() {
-            Some(connection) => Ok(connection),
+            Some(mut connection) => connection.refuse_surplus(Duration::ZERO).map(|()| connection),
             None => Ok(Connection::open(&self.program, &self.launch)?.0),
         }
     }
@@ -213,7 +214,13 @@ impl Target for Client {
             let held = batch.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
             let held: Vec<&Case> = held.map(|(case, _)| case).collect();
             // A short wait is enough to suspect a case, since it then gets its full time alone.
-            let (answered, _) = self.exchange(&held, self.timeout() / 3)?;
+            let (answered, fault) = self.exchange(&held, self.timeout() / 3)?;
+            let mut event = fault.map(|(silence, connection)| match silence {
+                Silence::Died => Event::Death(connection.describe_death()),
+                _ => {
+                    Event::Restart("it went silent on a case that ends when it is run alone".into())
+                }
+            });
             let mut answered = answered.into_iter();
             for (case, refusal) in batch.iter().zip(refusals) {
                 if let Some(ran) = refusal.map(Ran::Rejected).or_else(|| answered.next()) {
@@ -223,6 +230,9 @@ impl Target for Client {
                 // A hint may have started the program again; the suspect gets one to itself.
                 self.connection = None;
                 let ran = self.isolate(case)?;
+                if matches!(&ran, Ran::Traced(trace) if goes_on(trace)) {
+                    self.events.extend(event.take());
+                }
                 let hung = matches!(&ran, Ran::Traced(trace) if trace.hung());
                 results.push(self.result_of(case, ran)?);
                 if hung {
@@ -232,5 +242,17 @@ impl Target for Client {
             }
         }
         Ok(results)
+    }
+
+    fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    /// Replies are matched to cases only by their order, so one too many has put some out of step.
+    fn finish(&mut self) -> Result<(), Error> {
+        match (self.connection.take(), &self.program.place) {
+            (Some(connection), Place::Folder(_)) => connection.close(self.timeout() / 3),
+            _ => Ok(()),
+        }
     }
 }

@@ -70,6 +70,26 @@ impl Connection {
         self.decode(&line, read)
     }
 
+    /// Fails if a line that nobody has asked for comes within `limit`.
+    pub(crate) fn refuse_surplus(&mut self, limit: Duration) -> Result<(), Error> {
+        let line =
+            if limit.is_zero() { self.process.poll() } else { self.process.receive(limit).ok() };
+        line.map_or(Ok(()), |Line { number, bytes }| {
+            Err(Error::new(format!(
+                "line {number} from {} answers no request, so earlier replies may have been taken for \
+                 the wrong cases; reply once to each case\n  {}",
+                self.label,
+                excerpt(&bytes)
+            )))
+        })
+    }
+
+    /// Ends the program's input, and gives it `limit` to exit with no further reply.
+    pub(crate) fn close(mut self, limit: Duration) -> Result<(), Error> {
+        self.process.close_input();
+        self.refuse_surplus(limit)
+    }
+
     fn decode<T: DeserializeOwned, R>(
         &self,
         line: &Line,

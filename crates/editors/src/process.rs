@@ -111,6 +111,15 @@ impl Process {
         let _ = self.requests.send(line);
     }
 
+    pub(crate) fn close_input(&mut self) {
+        self.requests = mpsc::channel().0;
+    }
+
+    /// A reply that has come already.
+    pub(crate) fn poll(&mut self) -> Option<Line> {
+        self.unread.pop_front().or_else(|| self.replies.try_recv().ok()?.ok()?.into_iter().next())
+    }
+
     /// The next reply, if it comes before the child has had `limit`.
     pub(crate) fn receive(&mut self, limit: Duration) -> Result<Line, Silence> {
         let mut timer = None;

@@ -15,7 +15,7 @@ pub(crate) type Blessing = Result<Vec<LineEdit>, String>;
 /// One for each of the results of one file; none for a test that did not fail.
 pub(crate) fn blessings(results: &[TestResult]) -> impl Iterator<Item = Option<Blessing>> {
     let lines: Vec<&str> = results.iter().take(1).flat_map(|it| it.file.source.lines()).collect();
-    results.iter().map(move |TestResult { file, test, status }| {
+    results.iter().map(move |TestResult { file, test, status, .. }| {
         let TestStatus::Failed(failures) = status else { return None };
         let settings = test.settings.under(&file.suite.settings);
         if let Some(why) = why_protected(&settings) {

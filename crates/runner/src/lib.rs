@@ -28,4 +28,4 @@ pub use sources::{Source, sources_of};
 pub use spec::{TargetSpec, target_help};
 pub use status::{Failure, Mismatch, TestStatus};
 pub use test_file::TestFile;
-pub use test_run::{Blessed, TestRun, can_bless};
+pub use test_run::{Blessed, TestRun, can_bless, unexplained_deaths};

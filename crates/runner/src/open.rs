@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use caretcheck_core::{
-    Abilities, Case, Command, Error, Globs, Rejection, Statement, Target, Trace,
+    Abilities, Case, Command, Error, Event, Globs, Rejection, Statement, Target, Trace,
 };
 use caretcheck_editors::Launch;
 use caretcheck_script::{LibraryFile, LibrarySpec, RhaiTarget};
@@ -130,5 +130,13 @@ impl Target for Prepared {
 
     fn statements(&self, command: &str) -> Vec<Statement> {
         self.target.statements(command)
+    }
+
+    fn take_events(&mut self) -> Vec<Event> {
+        self.target.take_events()
+    }
+
+    fn finish(&mut self) -> Result<(), Error> {
+        self.target.finish()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use caretcheck_core::{Error, pool};
+use caretcheck_core::{Error, Event, pool};
 use caretcheck_format::{Settings, Test};
 
 use crate::files::{absolute, folder_of};
@@ -40,6 +40,8 @@ pub struct TestResult<'a> {
     pub file: &'a TestFile,
     pub test: &'a Test,
     pub status: TestStatus,
+    /// What befell the target in the batch that this test was the first of.
+    pub events: Vec<Event>,
 }
 
 /// Enough to hide a round trip to an editor, and few enough to share out between workers.
@@ -96,6 +98,7 @@ fn run_with<'a, Kept: Default + Clone + Send>(
                 file,
                 test,
                 status: TestStatus::Skipped(skip.cloned().unwrap_or_default()),
+                events: Vec::new(),
             });
         }
     }
@@ -104,24 +107,31 @@ fn run_with<'a, Kept: Default + Clone + Send>(
         .enumerate()
         .flat_map(|(group, (_, tests))| tests.chunks(BATCH).map(move |batch| (group, batch)))
         .collect();
+    let finish =
+        |open: Option<(usize, Session)>| open.map_or(Ok(()), |(_, mut it)| it.target.finish());
     let work = |open: &mut Option<(usize, Session)>, (group, batch): (usize, &[usize])| {
         let TestResult { file, test, .. } = results[batch[0]];
         let in_file = |error| file.target_error(test, &groups[group].0, error);
         let session = match open {
             Some((current, session)) if *current == group => session,
-            _ => &mut open.insert((group, open_session(&groups[group].0).map_err(in_file)?)).1,
+            _ => {
+                finish(open.take())?;
+                &mut open.insert((group, open_session(&groups[group].0).map_err(in_file)?)).1
+            }
         };
         let tests: Vec<_> = batch
             .iter()
             .map(|&index| (results[index].test, &results[index].file.suite.settings))
             .collect();
-        run(session, &tests).map_err(in_file)
+        Ok((run(session, &tests).map_err(in_file)?, (batch[0], session.target.take_events())))
     };
-    let mut statuses = Vec::new();
-    pool::map_in_order(jobs, batches.iter().copied(), work, |batch| {
+    let (mut statuses, mut all_events) = (Vec::new(), Vec::new());
+    pool::map_in_order(jobs, batches.iter().copied(), work, finish, |(batch, events)| {
+        all_events.push(events);
         statuses.extend(batch);
         Ok(())
     })?;
+    all_events.into_iter().for_each(|(index, events)| results[index].events = events);
     let mut kept = vec![Kept::default(); results.len()];
     for (&index, status) in groups.iter().flat_map(|(_, tests)| tests).zip(statuses) {
         (results[index].status, kept[index]) = status;

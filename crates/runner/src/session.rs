@@ -13,7 +13,7 @@ use caretcheck_script::{Condition, Conditions, LibrarySpec, Scene};
 use crate::status::{Failure, Mismatch, TestStatus, failures};
 
 pub struct Session {
-    target: Box<dyn Target>,
+    pub(crate) target: Box<dyn Target>,
     helpers: LibrarySpec,
     /// Made at the first `assert`, since an engine takes longer to start than a small file to run.
     conditions: Option<Conditions>,

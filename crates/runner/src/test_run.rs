@@ -1,6 +1,6 @@
 //! What `test` does with its files: run the chosen tests, and bless those that fail.
 
-use caretcheck_core::Error;
+use caretcheck_core::{Error, Event};
 use caretcheck_format::{LineEdit, Test, apply_edits};
 
 use crate::bless::{Blessing, blessings};
@@ -79,6 +79,12 @@ impl TestRun {
             }
         }
     }
+}
+
+/// How a target's process died, each time that no single test explains it.
+pub fn unexplained_deaths<'a>(results: &'a [TestResult]) -> Vec<&'a Event> {
+    let events = results.iter().flat_map(|result| &result.events);
+    events.filter(|event| matches!(event, Event::Death(_))).collect()
 }
 
 /// Whether blessing would rewrite any of these tests.

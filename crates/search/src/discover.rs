@@ -33,7 +33,7 @@ const IMPLIED: &[(&str, &str)] = &[
     ("unchanged", "*"),
     (
         "text_unchanged",
-        "same_length same_line_count same_characters same_visible_characters same_lines only_ never_lowercases never_uppercases keeps_ edit_touches_caret",
+        "same_length same_line_count same_characters same_visible_characters same_lines only_ never_lowercases never_uppercases keeps_ edit_touches_caret balanced",
     ),
     ("caret_unmoved", "never_backward never_forward same_line selection_holds_caret"),
     ("moved_forward", "never_backward"),
@@ -45,11 +45,11 @@ const IMPLIED: &[(&str, &str)] = &[
     ),
     (
         "only_space_changed",
-        "same_visible_characters only_removes_visible never_lowercases never_uppercases",
+        "same_visible_characters only_removes_visible never_lowercases never_uppercases balanced",
     ),
     ("same_visible_characters", "never_lowercases never_uppercases"),
     ("only_removes", "only_removes_visible never_lowercases never_uppercases"),
-    ("only_case_changed", "same_line_count"),
+    ("only_case_changed", "same_line_count balanced"),
     ("at_buffer_start", "at_line_start at_any_ never_forward whole_graphemes"),
     ("at_line_start", "at_any_"),
     ("at_word_start", "at_any_word_start"),

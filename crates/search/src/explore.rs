@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::Instant;
 
 use caretcheck_core::{Case, Command, Error, Outcome, Step, stable_hash};
 use caretcheck_script::vocabulary::PROPERTIES;
@@ -13,7 +14,7 @@ use crate::options::{DEFAULT_CASES, Options};
 use crate::oracle::{CheckResult, Oracles, oracles_of};
 use crate::stats::Stats;
 use crate::subject::{Subject, ungenerable};
-use crate::worker::Worker;
+use crate::worker::{UNMET_REQUIREMENT, Worker};
 use crate::{behaviour, discover};
 
 /// Cases go to the target this many at a time. What one batch shows guides the next.
@@ -85,17 +86,26 @@ struct Explorer<'a, 'b> {
     excluded: BTreeSet<String>,
     /// The runs on which relations that nobody declared are tried.
     law_sample: Vec<Observation>,
+    turn_ends: Option<Instant>,
 }
 
-/// Also gives every observation, if they are logged. `must_stop` is asked between batches.
+pub(crate) struct Explored {
+    pub stats: Stats,
+    /// Every observation, if they are logged.
+    pub log: Vec<Observation>,
+    /// The part of the chunk that its turn had no time for.
+    pub rest: Option<Chunk>,
+}
+
+/// Runs at least a few cases, and then goes on until `turn_ends`, if that is given.
 pub(crate) fn explore(
     worker: &mut Worker,
     task: &Task,
     others: &[&Command],
     chunk: &Chunk,
     options: &Options,
-    must_stop: &dyn Fn() -> bool,
-) -> Result<(Stats, Vec<Observation>), Error> {
+    turn_ends: Option<Instant>,
+) -> Result<Explored, Error> {
     let (command, numbers) = (&task.subject.command, chunk.numbers.clone());
     let seed = stable_hash(&format!("{} {} {}", options.seed, numbers.start, command.name));
     let (abilities, material) = (worker.cx.abilities.clone(), &options.material);
@@ -115,28 +125,34 @@ pub(crate) fn explore(
         discovering: options.discover && numbers.start < DEFAULT_CASES,
         excluded: BTreeSet::new(),
         law_sample: Vec::new(),
+        turn_ends,
     };
     if numbers.start == 0 {
         explorer.validate_oracles()?;
         explorer.run_known_cases()?;
     }
     let mut next = numbers.start;
-    while next < numbers.end && explorer.stats.counts.hangs < most_hangs && !must_stop() {
+    while next < numbers.end && explorer.stats.counts.hangs < most_hangs && !explorer.must_stop() {
         let size = (numbers.end - next).min(if sweeping { SWEPT_BATCH } else { BATCH } as u64);
         let batch = if sweeping {
             explorer.draw_swept(&mut generator, next..next + size)?
         } else {
             explorer.draw_guided(&mut generator, next..next + size)?
         };
-        explorer.run(batch, next - numbers.start, most_hangs)?;
+        let (_, left) = explorer.run(batch, next - numbers.start, most_hangs)?;
+        let size = if explorer.must_stop() { size - left } else { size };
         explorer.stats.counts.drawn += size;
         explorer.stats.counts.classed += if sweeping { 0 } else { size };
         next += size;
     }
-    if explorer.discovering && !must_stop() {
+    if explorer.discovering && !explorer.must_stop() {
         explorer.try_candidate_laws()?;
     }
-    Ok((explorer.stats, explorer.log))
+    let was_cut_short = next < numbers.end && explorer.stats.counts.hangs < most_hangs;
+    let Explorer { mut stats, log, .. } = explorer;
+    worker.take_events().into_iter().for_each(|event| stats.count_event(event, 1));
+    let rest = was_cut_short.then(|| Chunk { numbers: next..numbers.end, ..chunk.clone() });
+    Ok(Explored { stats, log, rest })
 }
 
 /// Cases, and where each came from.
@@ -148,6 +164,12 @@ fn guided(cases: Vec<Case>) -> Batch {
 }
 
 impl Explorer<'_, '_> {
+    fn must_stop(&self) -> bool {
+        let has_begun = self.stats.counts.ran + self.stats.counts.drawn > 0;
+        self.worker.limit.is_reached()
+            || has_begun && self.turn_ends.is_some_and(|it| Instant::now() >= it)
+    }
+
     fn validate_oracles(&mut self) -> Result<(), Error> {
         let command = &self.task.subject.command;
         self.task.oracles.iter().try_for_each(|oracle| {
@@ -219,66 +241,83 @@ impl Explorer<'_, '_> {
     fn run_known_cases(&mut self) -> Result<(), Error> {
         let subject = self.task.subject;
         let (mut replays, mut replayed) = (subject.replays.clone(), Vec::new());
-        while !replays.is_empty() {
-            replayed.extend(self.worker.observe(&mut replays)?.into_iter().flatten());
+        while !replays.is_empty() && !self.worker.limit.is_reached() {
+            replayed.extend(self.worker.observe(&mut replays)?);
         }
         // A run's figures and cases must not depend on what earlier runs left behind.
         self.check(&replayed, Tallying::Replayed)?;
+        // The user's own cases are not put off to another turn.
+        let turn_ends = self.turn_ends.take();
         for given in subject.given.chunks(BATCH) {
-            let seen = self.run(guided(given.to_vec()), 0, u64::MAX)?;
+            let (seen, _) = self.run(guided(given.to_vec()), 0, u64::MAX)?;
             let whole = seen.iter().filter(|seen| subject.ends(seen)).count();
             self.stats.counts.unrun += given.len().saturating_sub(whole) as u64;
             let later_steps =
                 seen.iter().filter(|seen| seen.case().steps.len() > 1 && seen.after().is_some());
             self.run(guided(later_steps.map(Observation::last_step_alone).collect()), 0, u64::MAX)?;
         }
-        self.stats.counts.hangs = 0;
+        (self.stats.counts.hangs, self.turn_ends) = (0, turn_ends);
         Ok(())
     }
 
     /// Runs a batch whose first case has this `number` in its chunk, and holds every oracle against it.
+    /// Also gives the number of cases that it had no time for.
     fn run(
         &mut self,
         (mut waiting, mut provenances): Batch,
         number: u64,
         most_hangs: u64,
-    ) -> Result<Vec<Observation>, Error> {
-        let mut seen = Vec::with_capacity(waiting.len());
-        while !waiting.is_empty() && self.stats.counts.hangs < most_hangs {
-            if !self.excluded.is_empty() {
+    ) -> Result<(Vec<Observation>, u64), Error> {
+        let (mut seen, mut independent) = (Vec::with_capacity(waiting.len()), Vec::new());
+        let mut may_exclude = true;
+        while !waiting.is_empty() && self.stats.counts.hangs < most_hangs && !self.must_stop() {
+            // How many cases run at a time depends on the clock, so this is done only at fixed points.
+            if !self.excluded.is_empty() && std::mem::take(&mut may_exclude) {
                 let is_excluded =
                     |step: &Step| step.command().is_some_and(|name| self.excluded.contains(name));
                 let all = waiting.into_iter().zip(provenances);
                 (waiting, provenances) =
                     all.filter(|(case, _)| !case.steps.iter().any(is_excluded)).unzip();
             }
-            let results = self.worker.observe(&mut waiting)?;
+            let results = self.worker.observe_some(&mut waiting, false)?;
+            may_exclude = matches!(results.last(), Some(Ok(last)) if last.trace().hung());
             for (provenance, result) in provenances.drain(..results.len()).zip(results) {
                 match result {
                     Ok(observation) => {
                         self.count(&observation, provenance, number + seen.len() as u64);
                         seen.push(observation);
+                        independent.push(provenance != Provenance::Guided);
                     }
-                    Err(rejection) => _ = self.stats.obstacle.get_or_insert(rejection.reason),
+                    Err(rejection) => {
+                        if rejection.reason != UNMET_REQUIREMENT {
+                            self.stats.counts.rejected += 1;
+                            self.stats.rejection.get_or_insert_with(|| rejection.reason.clone());
+                        }
+                        self.stats.obstacle.get_or_insert(rejection.reason);
+                    }
                 }
             }
         }
         if self.discovering {
             self.worker.remember(&seen);
         }
-        self.check(&seen, Tallying::Counted)?;
+        self.check(&seen, Tallying::Counted(&independent))?;
         if self.options.log {
             self.log.extend(seen.iter().cloned());
         }
-        Ok(seen)
+        Ok((seen, waiting.len() as u64))
     }
 
     fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
         let checked = self.worker.check(&self.task.oracles, seen)?;
         for (oracle, results) in checked.results.into_iter().enumerate() {
-            for result in results {
-                let applied = !matches!(result, CheckResult::NotApplicable);
-                self.stats.applied[oracle] += u64::from(applied && tallying == Tallying::Counted);
+            for (index, result) in results.into_iter().enumerate() {
+                if let Tallying::Counted(independent) = tallying
+                    && !matches!(result, CheckResult::NotApplicable)
+                {
+                    self.stats.applied[oracle].cases += 1;
+                    self.stats.applied[oracle].independent += u64::from(independent[index]);
+                }
                 match result {
                     CheckResult::NotApplicable | CheckResult::Held => {}
                     CheckResult::Accepted(index) => _ = self.stats.accepted.insert(index),
@@ -289,6 +328,7 @@ impl Explorer<'_, '_> {
                 }
             }
         }
+        self.stats.reference_fault = self.stats.reference_fault.take().or(checked.reference_fault);
         // These left no state, so they have no follow-ups of their own.
         if !checked.failed_follow_ups.is_empty() {
             self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
@@ -322,6 +362,7 @@ impl Explorer<'_, '_> {
         let Some(after) = seen.after() else { return };
         stats.counts.refused += u64::from(seen.outcome().is_signal());
         stats.counts.acted += u64::from(after != seen.before());
+        stats.counts.independent_acted += u64::from(is_independent && after != seen.before());
         if self.worker.sweeping {
             return;
         }
@@ -370,8 +411,9 @@ impl Explorer<'_, '_> {
 
 /// Whether some observations count among the cases that an oracle was checked on.
 #[derive(Clone, Copy, PartialEq)]
-enum Tallying {
-    Counted,
+enum Tallying<'a> {
+    /// With whether each was drawn independently.
+    Counted(&'a [bool]),
     Uncounted,
     /// Uncounted, and from an earlier run's findings.
     Replayed,

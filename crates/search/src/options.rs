@@ -29,6 +29,8 @@ pub struct Options {
     pub log: bool,
     /// Set this to end the search early. What it has found is kept.
     pub stop: Arc<AtomicBool>,
+    /// Set this after `stop`, and before killing the targets. What they say from then on is ignored.
+    pub abort: Arc<AtomicBool>,
 }
 
 impl Options {
@@ -46,6 +48,7 @@ impl Options {
             sweep: true,
             log: false,
             stop: Arc::default(),
+            abort: Arc::default(),
         }
     }
 

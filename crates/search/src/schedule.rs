@@ -1,26 +1,28 @@
 //! Shares a search out between workers, within its budgets.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use caretcheck_core::{Command, Error, pool};
 
-use crate::explore::{Chunk, Task, explore};
+use crate::explore::{Chunk, Explored, Task, explore};
 use crate::observation::Observation;
 use crate::options::Options;
+use crate::plan::Plan;
 use crate::stats::Stats;
 use crate::subject::{Subject, ungenerable};
 use crate::summarize::{CommandResult, summarize};
-use crate::worker::{Targets, Worker};
+use crate::worker::{Limit, Targets, Worker};
 
-/// A small first chunk gives every command some cases before any gets many.
-const FIRST_CHUNK: u64 = 1000;
-const CHUNK: u64 = 5000;
+/// With a time limit, shrinking gets as long again, and at least this.
+const LEAST_SHRINKING: Duration = Duration::from_secs(5);
 
-/// Sent after each chunk, in the same order whatever the number of jobs.
+/// Sent after each chunk, in the same order whatever the number of jobs, and then before each
+/// command's findings are shrunk.
 pub struct Progress<'a> {
     pub command: &'a str,
-    /// Cases so far, of all commands, and how many are planned if that is known.
+    pub shrinking: bool,
+    /// Cases so far, of all commands, and how many are planned if that is known. While shrinking, commands.
     pub done: u64,
     pub planned: Option<u64>,
     pub findings: usize,
@@ -38,91 +40,104 @@ pub fn search(
     let others: Vec<&Command> = commands.filter(|command| ungenerable(command).is_none()).collect();
     let tasks = subjects.iter().map(|subject| Task::new(subject, &others, options));
     let tasks: Vec<Task> = tasks.collect::<Result<_, _>>()?;
-    let deadline = options.time.map(|time| Instant::now() + time);
-    let stopped = AtomicBool::new(false);
-    let must_stop = || {
-        let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        stopped.fetch_or(is_late || options.stop.load(Ordering::Relaxed), Ordering::Relaxed);
-        stopped.load(Ordering::Relaxed)
-    };
+    let (stop, abort) = (options.stop.clone(), options.abort.clone());
+    let limit = Limit { deadline: options.time.map(|time| Instant::now() + time), stop, abort };
+    // Half of a command's share, so that a last slow case leaves the others theirs.
+    let turn = options.time.map(|time| share(time, others.len(), options.jobs) / 2);
 
-    let planned = planned_cases(&tasks, options);
+    let plan = Plan::new(&tasks, options);
+    let planned = plan.cases_by_task();
     let total = options.cases.map(|_| planned.iter().flatten().sum());
-    let (mut all_stats, mut done): (Vec<Stats>, _) =
-        (tasks.iter().map(Task::empty_stats).collect(), 0);
+    let mut all_stats: Vec<Stats> = tasks.iter().map(Task::empty_stats).collect();
     let work = |slot: &mut _, chunk: Chunk| {
-        let task = &tasks[chunk.task];
-        let worker = Worker::begin(slot, targets, subjects, task.subject)?;
-        Ok((chunk.task, explore(worker, task, &others, &chunk, options, &must_stop)?))
+        let worker = Worker::begin(slot, targets, (subjects, chunk.task), limit.clone())?;
+        let turn_ends = turn.map(|turn| Instant::now() + turn);
+        let explore =
+            |worker| explore(worker, &tasks[chunk.task], &others, &chunk, options, turn_ends);
+        Ok((chunk.task, worker.map(explore).transpose()?))
     };
-    let chunks = chunks(&tasks, options).take_while(|_| !must_stop());
-    pool::map_in_order(options.jobs, chunks, work, |(index, (stats, log))| {
-        done += stats.counts.drawn;
-        all_stats[index].merge(stats, options.picks);
-        let findings = all_stats.iter().map(|stats| stats.findings.len()).sum();
-        let command = &subjects[index].command.name;
-        progress(Progress { command, done, planned: total, findings, observations: &log })
-    })?;
+    let (mut chunks, mut done): (Box<dyn Iterator<Item = Chunk> + Send>, _) =
+        (Box::new(plan.chunks()), 0);
+    loop {
+        let mut put_off = Vec::new();
+        let due = chunks.take_while(|_| !limit.is_reached());
+        pool::map_in_order(options.jobs, due, work, Worker::finish, |(index, explored)| {
+            let Some(Explored { stats, log, rest }) = explored else { return Ok(()) };
+            done += stats.counts.drawn;
+            put_off.extend(rest);
+            all_stats[index].merge(stats, options.picks);
+            let findings = all_stats.iter().map(|stats| stats.findings.len()).sum();
+            let command = &subjects[index].command.name;
+            progress(Progress {
+                command,
+                shrinking: false,
+                done,
+                planned: total,
+                findings,
+                observations: &log,
+            })
+        })?;
+        if put_off.is_empty() || limit.is_reached() {
+            break;
+        }
+        chunks = Box::new(put_off.into_iter());
+    }
 
-    let (mut results, stopped) = (Vec::new(), stopped.into_inner());
-    let reached = all_stats.iter().flat_map(|stats| &stats.sites).copied().collect();
+    let (stopped, interrupted) = (limit.is_reached(), options.stop.load(Ordering::Relaxed));
     let ours = all_stats.into_iter().enumerate().filter(|(index, _)| planned[*index].is_some());
-    let work = |slot: &mut _, (index, stats): (usize, Stats)| {
-        let (task, planned) = (&tasks[index], planned[index].unwrap_or(0));
+    let mut results = summarize_all(targets, subjects, &tasks, ours.collect(), options, progress)?;
+    for (result, planned) in results.iter_mut().zip(planned.into_iter().flatten()) {
         let due = match options.cases {
             Some(_) => planned,
-            None if options.stop.load(Ordering::Relaxed) => u64::MAX,
+            None if interrupted => u64::MAX,
             // A run that is given only a time is done when that is up, if every command had a turn.
             None => planned.min(1),
         };
-        let unfinished = stopped && stats.counts.drawn < due;
-        let worker = Worker::begin(slot, targets, subjects, task.subject)?;
-        Ok(CommandResult { unfinished, ..summarize(worker, task, stats, &reached, options)? })
+        result.unfinished = stopped && (result.counts.drawn < due || result.counts.unrun > 0);
+        if result.counts.ran == 0 && !result.unfinished {
+            result.skipped.get_or_insert("no case was run".into());
+        }
+    }
+    Ok(results)
+}
+
+fn summarize_all(
+    targets: &Targets,
+    subjects: &[Subject],
+    tasks: &[Task],
+    all_stats: Vec<(usize, Stats)>,
+    options: &Options,
+    mut progress: impl FnMut(Progress) -> Result<(), Error>,
+) -> Result<Vec<CommandResult>, Error> {
+    let reached = all_stats.iter().flat_map(|(_, stats)| &stats.sites).copied().collect();
+    let findings = all_stats.iter().map(|(_, stats)| stats.findings.len()).sum();
+    let names: Vec<&str> = all_stats.iter().map(|(at, _)| &*subjects[*at].command.name).collect();
+    let mut announce = |done: usize| {
+        let Some(command) = names.get(done) else { return Ok(()) };
+        let (done, planned) = (done as u64, Some(names.len() as u64));
+        progress(Progress { command, shrinking: true, done, planned, findings, observations: &[] })
     };
-    pool::map_in_order(options.jobs, ours, work, |result| {
+    let time = options.time.map(|time| time.max(LEAST_SHRINKING));
+    let with_findings = all_stats.iter().filter(|(_, stats)| !stats.findings.is_empty()).count();
+    let work = |slot: &mut _, (index, stats): (usize, Stats)| {
+        // One with no finding has only unusual cases to shrink, which matter less.
+        let among = if stats.findings.is_empty() { 2 * names.len() } else { with_findings };
+        let deadline = time.map(|time| Instant::now() + share(time, among, options.jobs));
+        // After a request to stop, shrinking goes on until the run is aborted.
+        let limit = Limit { deadline, stop: options.abort.clone(), abort: options.abort.clone() };
+        let worker = Worker::begin(slot, targets, (subjects, index), limit)?;
+        summarize(worker, &tasks[index], stats, &reached, options)
+    };
+    let mut results = Vec::new();
+    announce(0)?;
+    pool::map_in_order(options.jobs, all_stats.into_iter(), work, Worker::finish, |result| {
         results.push(result);
-        Ok(())
+        announce(results.len())
     })?;
     Ok(results)
 }
 
-/// For each task, its cases in this shard, or none if it has no chunk here. A run that has only a
-/// time limit has no end, so its first rounds stand for it.
-fn planned_cases(tasks: &[Task], options: &Options) -> Vec<Option<u64>> {
-    let shards = options.shard.map_or(1, |shard| shard.count);
-    let horizon = if options.cases.is_some() { u64::MAX } else { CHUNK * shards };
-    let mut planned = vec![None; tasks.len()];
-    for chunk in chunks(tasks, options).take_while(|chunk| chunk.numbers.start < horizon) {
-        *planned[chunk.task].get_or_insert(0) += chunk.numbers.end - chunk.numbers.start;
-    }
-    planned
-}
-
-/// Round by round, a chunk of each command. The first round has one even for a command with no
-/// cases to generate, since it may have given ones.
-fn chunks<'a>(tasks: &'a [Task], options: &'a Options) -> impl Iterator<Item = Chunk> + Send + 'a {
-    let any_generated = tasks.iter().any(|task| task.skipped.is_none());
-    let limit = if any_generated { options.cases.unwrap_or(u64::MAX) } else { 0 };
-    let start = |round: u64| if round == 0 { 0 } else { FIRST_CHUNK + (round - 1) * CHUNK };
-    let rounds = (0..).take_while(move |round| *round == 0 || start(*round) < limit);
-    rounds.flat_map(move |round| {
-        tasks.iter().enumerate().filter_map(move |(index, task)| {
-            let ours = options
-                .shard
-                .is_none_or(|shard| (index as u64 + round) % shard.count == shard.index);
-            let end = if task.skipped.is_some() { 0 } else { start(round + 1).min(limit) };
-            let may_sweep = options.sweep && !is_thorough(round);
-            (ours && (round == 0 || end > 0)).then(|| Chunk {
-                task: index,
-                numbers: start(round)..end,
-                may_sweep,
-            })
-        })
-    })
-}
-
-/// The rounds of a default run are never swept. Later ones are rare, since each costs as much as
-/// dozens of swept ones. The period is a prime, so that they fall to every shard.
-fn is_thorough(round: u64) -> bool {
-    matches!(round, 0 | 1 | 4 | 17) || round % 127 == 63
+/// What each of `among` commands gets of `time`.
+fn share(time: Duration, among: usize, jobs: usize) -> Duration {
+    time.mul_f64((jobs.max(1) as f64 / among.max(1) as f64).min(1.0))
 }

@@ -1,7 +1,6 @@
 //! Makes a failing case as small and plain as it can be while it fails in the same way.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use caretcheck_core::{Case, Command, Domain, Error, Selection, Side, State, Step, Value};
 use rustc_hash::FxHashSet;
@@ -14,9 +13,9 @@ use crate::worker::Worker;
 
 /// Candidates go to the target this many at a time, so that an editor's round trip is shared.
 const BATCH: usize = 24;
+/// How many candidates one finding may cost, in this process and in another.
 const MOST_RUNS: usize = 20_000;
-/// After Ctrl-C, when a slow editor would else go on for minutes.
-const HURRIED_RUNS: usize = 100;
+const MOST_SLOW_RUNS: usize = 4_000;
 /// Pairs of places are tried only in a text this short.
 const SHORT: usize = 24;
 
@@ -27,9 +26,8 @@ pub(crate) fn shrink(
     oracle: &[Box<dyn Oracle>],
     mut best: Finding,
     mut hangs: u64,
-    stop: &AtomicBool,
 ) -> Result<Finding, Error> {
-    let most_runs = || if stop.load(Ordering::Relaxed) { HURRIED_RUNS } else { MOST_RUNS };
+    let most_runs = if worker.cx.abilities.in_process { MOST_RUNS } else { MOST_SLOW_RUNS };
     let mut tried = FxHashSet::default();
     'smaller: loop {
         let fault = best.fault.clone();
@@ -38,14 +36,13 @@ pub(crate) fn shrink(
         let limit = rank(fault.case());
         let mut candidates = candidates(&fault, &commands)
             .filter(|case| is_whole(&case.start) && rank(case) < limit);
-        while hangs > 0 && tried.len() < most_runs() {
+        while hangs > 0 && tried.len() < most_runs && !worker.limit.is_reached() {
             let mut batch: Vec<Case> =
                 candidates.by_ref().filter(|case| tried.insert(case.clone())).take(BATCH).collect();
             if batch.is_empty() {
                 break;
             }
-            let seen: Vec<Observation> =
-                worker.observe(&mut batch)?.into_iter().flatten().collect();
+            let seen = worker.observe(&mut batch)?;
             // Those after a hang never ran.
             batch.iter().for_each(|case| _ = tried.remove(case));
             hangs -= u64::from(seen.last().is_some_and(|last| last.trace().hung()));

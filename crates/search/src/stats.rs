@@ -1,14 +1,16 @@
 //! What some cases of one command have shown. The stats of chunks merge into those of the whole run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use caretcheck_core::Case;
+use caretcheck_core::{Case, Event};
 use rustc_hash::FxHashSet;
 
 use crate::classes::Classes;
 use crate::duplicates::keep_clearest;
 use crate::finding::Finding;
 use crate::observation::{Observation, rank};
+
+const MOST_MESSAGES: usize = 5;
 
 #[derive(Debug, Default)]
 pub(crate) struct Stats {
@@ -18,7 +20,7 @@ pub(crate) struct Stats {
     pub random: Vec<Observation>,
     random_cases: FxHashSet<Case>,
     /// For each of the command's oracles, how many cases it applied to.
-    pub applied: Vec<u64>,
+    pub applied: Vec<Applied>,
     /// One for each candidate law.
     pub candidates: Vec<Tally>,
     /// One for each cause, with the index of its oracle.
@@ -29,6 +31,18 @@ pub(crate) struct Stats {
     pub sites: BTreeSet<u32>,
     /// Why the first case that could not be run, or asked for input, did so.
     pub obstacle: Option<String>,
+    /// Why the first case that the target rejected was.
+    pub rejection: Option<String>,
+    /// Why the reference gave no result for some case.
+    pub reference_fault: Option<String>,
+    /// How often each happened.
+    pub events: BTreeMap<Event, u64>,
+}
+
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Applied {
+    pub cases: u64,
+    pub independent: u64,
 }
 
 #[derive(Debug, Default, Clone, Copy)]
@@ -40,11 +54,15 @@ pub struct Counts {
     pub ran: u64,
     /// Those that ran and were drawn at random, with no regard to the others.
     pub independent: u64,
+    /// Those of them in which the command changed something.
+    pub independent_acted: u64,
     pub refused: u64,
     /// Those in which the command changed something.
     pub acted: u64,
     /// Cases that asked for input. They are not among those that ran.
     pub blocked: u64,
+    /// Cases that the target or a setup rejected. They are not among those that ran.
+    pub rejected: u64,
     pub hangs: u64,
     /// Given cases that the target rejected, that broke a `@requires`, or that ended early.
     pub unrun: u64,
@@ -77,8 +95,17 @@ impl Tally {
 
 impl Stats {
     pub(crate) fn new(oracles: usize, candidates: usize) -> Self {
-        let (applied, candidates) = (vec![0; oracles], vec![Tally::default(); candidates]);
+        let (applied, candidates) =
+            (vec![Applied::default(); oracles], vec![Tally::default(); candidates]);
         Self { applied, candidates, ..Self::default() }
+    }
+
+    /// Past a few different messages, each further one counts as the first of its kind.
+    pub(crate) fn count_event(&mut self, event: Event, times: u64) {
+        let same_kind = |it: &&Event| std::mem::discriminant(*it) == std::mem::discriminant(&event);
+        let kept: Vec<&Event> = self.events.keys().filter(same_kind).collect();
+        let is_full = kept.len() >= MOST_MESSAGES && !kept.contains(&&event);
+        *self.events.entry(if is_full { kept[0].clone() } else { event }).or_default() += times;
     }
 
     pub(crate) fn keep_random(&mut self, seen: &Observation, wanted: usize) {
@@ -95,6 +122,8 @@ impl Stats {
             classed: all.classed + more.classed,
             ran: all.ran + more.ran,
             independent: all.independent + more.independent,
+            independent_acted: all.independent_acted + more.independent_acted,
+            rejected: all.rejected + more.rejected,
             refused: all.refused + more.refused,
             acted: all.acted + more.acted,
             blocked: all.blocked + more.blocked,
@@ -102,7 +131,13 @@ impl Stats {
             unrun: all.unrun + more.unrun,
         };
         later.random.iter().for_each(|seen| self.keep_random(seen, random_wanted));
-        self.applied.iter_mut().zip(later.applied).for_each(|(all, more)| *all += more);
+        for (all, more) in self.applied.iter_mut().zip(later.applied) {
+            all.cases += more.cases;
+            all.independent += more.independent;
+        }
+        later.events.into_iter().for_each(|(event, times)| self.count_event(event, times));
+        self.rejection = self.rejection.take().or(later.rejection);
+        self.reference_fault = self.reference_fault.take().or(later.reference_fault);
         for (tally, more) in self.candidates.iter_mut().zip(&later.candidates) {
             tally.tried += more.tried;
             tally.failed += more.failed;

@@ -1,19 +1,18 @@
 //! From a command's stats to its result: shrinks the findings, and picks the cases to show.
 
-use std::collections::BTreeSet;
-use std::sync::atomic::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 
-use caretcheck_core::{Command, Error};
+use caretcheck_core::{Command, Error, Event};
 use rustc_hash::FxHashSet;
 
 use crate::discover;
 use crate::explore::Task;
-use crate::finding::Finding;
+use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::options::{Options, Pick};
-use crate::oracle::CheckResult;
+use crate::oracle::{CheckResult, Oracle};
 use crate::shrink::shrink;
-use crate::stats::{Counts, Stats};
+use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
 
 const MOST_UNUSUAL: usize = 3;
@@ -25,13 +24,14 @@ pub struct CommandResult {
     /// Why no case ran, if none did.
     pub skipped: Option<String>,
     pub counts: Counts,
+    /// The fewest independent cases that any check had. An idle case is no check for crashes.
+    pub independent_checked: u64,
     /// Whether it got fewer cases than planned, because time ran out or the user stopped the run.
     pub unfinished: bool,
     pub classes: usize,
     /// The classes that first showed in the last tenth of the cases.
     pub late_classes: usize,
-    /// Each contract, law, claim or reference, and on how many cases it was checked.
-    pub checks: Vec<(String, u64)>,
+    pub checks: Vec<CheckCount>,
     /// Shrunk, one for each cause. A sequence may blame another command.
     pub findings: Vec<Finding>,
     /// The rarest first.
@@ -44,6 +44,10 @@ pub struct CommandResult {
     pub unreached: Vec<String>,
     /// The indices of the pairing's accepted differences that were seen.
     pub accepted_seen: BTreeSet<usize>,
+    /// Why the target rejected some case, and why the reference gave no result for some.
+    pub rejection: Option<String>,
+    pub reference_fault: Option<String>,
+    pub events: BTreeMap<Event, u64>,
 }
 
 /// The smallest exception to something that nearly always holds.
@@ -54,72 +58,98 @@ pub struct Unusual {
     pub tried: u64,
 }
 
+/// A contract, law, claim or reference, and how much of it was checked.
+#[derive(Debug, Clone)]
+pub struct CheckCount {
+    pub what: String,
+    pub cases: u64,
+    pub oracle: &'static OracleInfo,
+}
+
 /// `reached` has the places that any command reached, since a helper may have parts for each.
+/// Without a worker, nothing is shrunk.
 pub(crate) fn summarize(
-    worker: &mut Worker,
+    worker: Option<&mut Worker>,
     task: &Task,
-    stats: Stats,
+    mut stats: Stats,
     reached: &BTreeSet<u32>,
     options: &Options,
 ) -> Result<CommandResult, Error> {
     let (command, counts, picks) = (&task.subject.command, stats.counts, picks(&stats, options));
-    let hangs = if options.stop.load(Ordering::Relaxed) { 1 } else { 3 * worker.most_hangs() };
-    let mut findings = Vec::new();
-    for (oracle, mut finding) in stats.findings {
-        if !finding.replayed {
-            // Another command's own search shrinks its hang.
-            let hangs = if finding.command == command.name { hangs } else { 1 };
-            finding =
-                shrink(worker, &task.oracles[oracle..=oracle], finding, hangs, &options.stop)?;
-        }
-        findings.push(finding);
-    }
-
-    let (always, mut nearly): (Vec<usize>, Vec<usize>) =
+    let (always, nearly): (Vec<usize>, Vec<usize>) =
         discover::noteworthy(task.subject, &task.candidates, &stats.candidates)
             .partition(|index| stats.candidates[*index].failed == 0);
-    let rate = |index: &usize| {
-        stats.candidates[*index].failed * 1_000_000 / stats.candidates[*index].tried
-    };
-    nearly.sort_by_key(rate);
-    let mut unusual: Vec<Unusual> = Vec::new();
-    for index in nearly.into_iter().take(MOST_UNUSUAL) {
-        let (oracle, tally) = (&task.candidates[index..=index], &stats.candidates[index]);
-        let result = worker.check(oracle, tally.exception.as_slice())?.results.remove(0).pop();
-        let Some(CheckResult::Broken(finding)) = result else { continue };
-        let mut finding = shrink(worker, oracle, *finding, hangs, &options.stop)?;
-        let usual = finding.reason.replace("it should hold that ", "");
-        finding.reason = format!("{usual} in all but {} of {} cases", tally.failed, tally.tried);
-        finding.quote.clear();
-        let mut shown = findings.iter().chain(unusual.iter().map(|old| &old.finding));
-        if shown.all(|old| old.fault != finding.fault) {
-            unusual.push(Unusual { finding, exceptions: tally.failed, tried: tally.tried });
+    let (mut unusual, mut unreached) = (Vec::new(), Vec::new());
+    if let Some(worker) = worker {
+        for (oracle, finding) in stats.findings.iter_mut().filter(|(_, it)| !it.replayed) {
+            // Another command's own search shrinks its hang.
+            let hangs = if finding.command == command.name { 3 * worker.most_hangs() } else { 1 };
+            *finding = shrink(worker, &task.oracles[*oracle..=*oracle], finding.clone(), hangs)?;
         }
+        unusual = exceptions(worker, task, &stats, nearly)?;
+        let mut statements = worker.target.statements(&command.name);
+        statements.retain(|statement| counts.ran > 0 && !reached.contains(&statement.site));
+        unreached = statements.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
+        unreached.dedup();
     }
-
-    let mut unreached = worker.target.statements(&command.name);
-    unreached.retain(|statement| counts.ran > 0 && !reached.contains(&statement.site));
-    let mut unreached: Vec<String> =
-        unreached.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
-    unreached.dedup();
-    let why_none = task.skipped.clone().or(stats.obstacle).unwrap_or("no case was run".into());
-    let checks = task.oracles.iter().zip(stats.applied);
+    let applied = stats.applied.iter().filter(|applied| applied.cases > 0);
+    let check = |(oracle, applied): (&dyn Oracle, &Applied)| {
+        Some(CheckCount { what: oracle.label()?, cases: applied.cases, oracle: oracle.info() })
+    };
     let last_tenth = counts.classed - counts.classed / 10;
     Ok(CommandResult {
         command: command.clone(),
-        skipped: (counts.ran == 0).then_some(why_none),
+        skipped: if counts.ran == 0 { task.skipped.clone().or(stats.obstacle) } else { None },
         counts,
+        independent_checked: applied
+            .map(|it| it.independent)
+            .fold(counts.independent_acted, u64::min),
         unfinished: false,
         classes: stats.classes.len(),
         late_classes: if counts.classed == 0 { 0 } else { stats.classes.new_since(last_tenth) },
-        checks: checks.filter_map(|(oracle, cases)| Some((oracle.label()?, cases))).collect(),
-        findings,
+        checks: task
+            .oracles
+            .iter()
+            .map(AsRef::as_ref)
+            .zip(&stats.applied)
+            .filter_map(check)
+            .collect(),
+        findings: stats.findings.into_iter().map(|(_, finding)| finding).collect(),
         unusual,
         discovered: always.into_iter().filter_map(|index| task.candidates[index].label()).collect(),
         picks,
         unreached,
         accepted_seen: stats.accepted,
+        rejection: stats.rejection,
+        reference_fault: stats.reference_fault,
+        events: stats.events,
     })
+}
+
+/// The smallest exceptions to the rarest broken of these candidate laws, unless a finding shows them.
+fn exceptions(
+    worker: &mut Worker,
+    task: &Task,
+    stats: &Stats,
+    mut laws: Vec<usize>,
+) -> Result<Vec<Unusual>, Error> {
+    laws.sort_by_key(|at| stats.candidates[*at].failed * 1_000_000 / stats.candidates[*at].tried);
+    let mut unusual: Vec<Unusual> = Vec::new();
+    for index in laws.into_iter().take(MOST_UNUSUAL) {
+        let (oracle, tally) = (&task.candidates[index..=index], &stats.candidates[index]);
+        let result = worker.check(oracle, tally.exception.as_slice())?.results.remove(0).pop();
+        let Some(CheckResult::Broken(finding)) = result else { continue };
+        let mut finding = shrink(worker, oracle, *finding, worker.most_hangs())?;
+        let usual = finding.reason.replace("it should hold that ", "");
+        finding.reason = format!("{usual} in all but {} of {} cases", tally.failed, tally.tried);
+        finding.quote.clear();
+        let found = stats.findings.iter().map(|(_, old)| old);
+        if found.chain(unusual.iter().map(|old| &old.finding)).all(|old| old.fault != finding.fault)
+        {
+            unusual.push(Unusual { finding, exceptions: tally.failed, tried: tally.tried });
+        }
+    }
+    Ok(unusual)
 }
 
 fn picks(stats: &Stats, options: &Options) -> Vec<Observation> {

@@ -1,12 +1,37 @@
 //! One thread's open targets. It runs cases, and holds oracles against them.
 
-use caretcheck_core::{Case, Cursor, Error, OpenTarget, Rejection, Target};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use caretcheck_core::{Case, Cursor, Error, Event, OpenTarget, Rejection, Target};
 use caretcheck_script::{Conditions, LibrarySpec};
 use rustc_hash::FxHashMap;
 
 use crate::observation::Observation;
 use crate::oracle::{CheckResult, Context, FollowUp, Oracle};
 use crate::subject::Subject;
+
+/// A target gets so few cases at a time that it answers in about this long, and can be stopped.
+const PORTION_TIME: Duration = Duration::from_millis(200);
+const FIRST_PORTION: usize = 4;
+/// The reason of a rejection that is the user's own wish.
+pub(crate) const UNMET_REQUIREMENT: &str = "its @requires does not hold";
+
+/// When a worker must give up what it is doing.
+#[derive(Clone, Default)]
+pub(crate) struct Limit {
+    pub deadline: Option<Instant>,
+    pub stop: Arc<AtomicBool>,
+    /// Once this is set, the targets may have been killed.
+    pub abort: Arc<AtomicBool>,
+}
+
+impl Limit {
+    pub(crate) fn is_reached(&self) -> bool {
+        self.stop.load(Ordering::Relaxed) || self.deadline.is_some_and(|it| Instant::now() >= it)
+    }
+}
 
 /// What to run cases on.
 pub struct Targets<'a> {
@@ -21,6 +46,9 @@ pub(crate) struct Worker<'a> {
     pub cx: Context<'a>,
     /// While it sweeps, it tracks no hits and runs no follow-ups: both cost more than the case.
     pub sweeping: bool,
+    pub limit: Limit,
+    /// How many cases the target and the reference each get at a time.
+    portions: [usize; 2],
     open: &'a OpenTarget<'a>,
     /// The same target again, opened at the first sweep.
     untracked: Option<Box<dyn Target>>,
@@ -31,29 +59,47 @@ pub(crate) struct Worker<'a> {
 }
 
 /// What some oracles made of some observations.
+#[derive(Default)]
 pub(crate) struct Checked {
     /// For each oracle, one for each observation.
     pub results: Vec<Vec<CheckResult>>,
     /// The follow-ups on the target itself that left no state, which may be findings of their own.
     pub failed_follow_ups: Vec<Observation>,
+    /// Why the reference gave no result for some case.
+    pub reference_fault: Option<String>,
 }
 
 impl<'a> Worker<'a> {
-    /// Makes the worker in `slot` ready for `subject`, and opens it first if there is none.
+    /// Makes the worker in `slot` ready for `subject`, and opens it first if there is none. None if
+    /// that fails because the run was aborted.
     pub(crate) fn begin<'s>(
         slot: &'s mut Option<Self>,
         targets: &Targets<'a>,
-        subjects: &'a [Subject],
-        subject: &'a Subject,
-    ) -> Result<&'s mut Self, Error> {
+        (subjects, index): (&'a [Subject], usize),
+        limit: Limit,
+    ) -> Result<Option<&'s mut Self>, Error> {
         let worker = match slot {
             Some(worker) => worker,
-            None => slot.insert(Self::open(targets, subjects, subject)?),
+            None => match Self::open(targets, subjects, &subjects[index]) {
+                Err(_) if limit.abort.load(Ordering::Relaxed) => return Ok(None),
+                opened => slot.insert(opened?),
+            },
         };
-        (worker.cx.subject, worker.sweeping) = (subject, false);
+        (worker.cx.subject, worker.sweeping) = (&subjects[index], false);
+        (worker.limit, worker.portions) = (limit, [FIRST_PORTION; 2]);
         // Results must not depend on which chunks this worker happened to get before.
         worker.known.clear();
-        Ok(worker)
+        Ok(Some(worker))
+    }
+
+    pub(crate) fn finish(worker: Option<Self>) -> Result<(), Error> {
+        let Some(Self { target, reference, .. }) = worker else { return Ok(()) };
+        [target].into_iter().chain(reference).try_for_each(|mut target| target.finish())
+    }
+
+    pub(crate) fn take_events(&mut self) -> Vec<Event> {
+        let events = self.target.take_events();
+        if self.limit.abort.load(Ordering::Relaxed) { Vec::new() } else { events }
     }
 
     fn open(
@@ -87,6 +133,8 @@ impl<'a> Worker<'a> {
             target,
             cx,
             sweeping: false,
+            limit: Limit::default(),
+            portions: [FIRST_PORTION; 2],
             open: targets.open,
             untracked: None,
             reference,
@@ -114,24 +162,45 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Runs cases up to the first that hangs, and leaves the rest in `cases`. One whose steps break
-    /// a `@requires` counts as rejected.
-    pub(crate) fn observe(
+    /// Runs cases up to the first that hangs or until the limit is reached, and leaves the rest in `cases`.
+    pub(crate) fn observe(&mut self, cases: &mut Vec<Case>) -> Result<Vec<Observation>, Error> {
+        let mut seen: Vec<Observation> = Vec::new();
+        while !cases.is_empty()
+            && !self.limit.is_reached()
+            && !seen.last().is_some_and(|it| it.trace().hung())
+        {
+            seen.extend(self.observe_some(cases, false)?.into_iter().flatten());
+        }
+        Ok(seen)
+    }
+
+    /// Runs and removes the first few of `cases`. Only the last of them can have hung. One whose
+    /// steps break a `@requires` counts as rejected.
+    pub(crate) fn observe_some(
         &mut self,
         cases: &mut Vec<Case>,
+        on_reference: bool,
     ) -> Result<Vec<Result<Observation, Rejection>>, Error> {
-        let target = match &mut self.untracked {
+        let target = match (&mut self.reference, &mut self.untracked) {
+            (Some(reference), _) if on_reference => reference,
             _ if !self.sweeping => &mut self.target,
-            Some(target) => target,
-            unopened => unopened.insert((self.open)()?),
+            (_, Some(target)) => target,
+            (_, unopened) => unopened.insert((self.open)()?),
         };
-        let mut results = observe_on(target.as_mut(), cases)?;
-        if self.any_requires {
+        let (portion, began) = (&mut self.portions[usize::from(on_reference)], Instant::now());
+        let results = observe_on(target.as_mut(), cases, *portion);
+        if self.limit.abort.load(Ordering::Relaxed) {
+            return Ok(Vec::new());
+        }
+        let mut results = results?;
+        let fitting = results.len() as f64 * PORTION_TIME.div_duration_f64(began.elapsed());
+        *portion = (fitting as usize).clamp(1, portion.saturating_mul(8));
+        if self.any_requires && !on_reference {
             for result in &mut results {
                 if let Ok(seen) = result
                     && !self.meets_requirements(seen)?
                 {
-                    *result = Err(Rejection::of_start("its @requires does not hold"));
+                    *result = Err(Rejection::of_start(UNMET_REQUIREMENT));
                 }
             }
         }
@@ -171,9 +240,9 @@ impl<'a> Worker<'a> {
         if wanted.iter().any(|follow_ups| !follow_ups.is_empty()) {
             self.remember(seen);
         }
-        let failed_follow_ups = self.run_follow_ups(wanted.iter().flatten())?;
+        let mut checked = self.run_follow_ups(wanted.iter().flatten())?;
 
-        let (mut wanted, mut results) = (wanted.iter(), Vec::new());
+        let mut wanted = wanted.iter();
         let completed =
             |follow_up| self.known[follow_up].as_ref().filter(|it| it.after().is_some());
         for oracle in oracles {
@@ -184,17 +253,17 @@ impl<'a> Worker<'a> {
                     oracle.decide(seen, &more, &mut self.cx)
                 })
             };
-            results.push(seen.iter().map(decide).collect::<Result<_, _>>()?);
+            checked.results.push(seen.iter().map(decide).collect::<Result<_, _>>()?);
         }
-        Ok(Checked { results, failed_follow_ups })
+        Ok(checked)
     }
 
-    /// Runs those that have no result yet. Gives the runs on the target itself that left no state.
+    /// Runs those that have no result yet. Gives what went wrong with them.
     fn run_follow_ups<'f>(
         &mut self,
         wanted: impl Iterator<Item = &'f FollowUp>,
-    ) -> Result<Vec<Observation>, Error> {
-        let (mut own, mut theirs, mut failed) = (Vec::new(), Vec::new(), Vec::new());
+    ) -> Result<Checked, Error> {
+        let (mut own, mut theirs, mut checked) = (Vec::new(), Vec::new(), Checked::default());
         for follow_up in wanted {
             if !self.known.contains_key(follow_up) {
                 self.known.insert(follow_up.clone(), None);
@@ -209,33 +278,39 @@ impl<'a> Worker<'a> {
         for (batch, on_reference) in [(own, false), (theirs, true)] {
             let (mut follow_ups, mut cases): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
             let mut hangs = 0;
-            while !cases.is_empty() && hangs < self.most_hangs() {
-                let results = match &mut self.reference {
-                    Some(reference) if on_reference => observe_on(reference.as_mut(), &mut cases)?,
-                    _ => self.observe(&mut cases)?,
-                };
+            while !cases.is_empty() && hangs < self.most_hangs() && !self.limit.is_reached() {
+                let results = self.observe_some(&mut cases, on_reference)?;
                 for (follow_up, result) in follow_ups.drain(..results.len()).zip(results) {
+                    let fault = match &result {
+                        Ok(seen) if seen.after().is_some() => None,
+                        Ok(seen) => seen.outcome().message(),
+                        Err(rejection) => Some(&*rejection.reason),
+                    };
+                    if let (Some(fault), true) = (fault, on_reference) {
+                        checked.reference_fault.get_or_insert_with(|| fault.into());
+                    }
                     let Ok(seen) = result else { continue };
                     hangs += u64::from(seen.trace().hung());
                     if !on_reference && seen.after().is_none() {
-                        failed.push(seen.clone());
+                        checked.failed_follow_ups.push(seen.clone());
                     }
                     self.known.insert(follow_up.clone(), Some(seen));
                 }
             }
         }
-        Ok(failed)
+        Ok(checked)
     }
 }
 
 fn observe_on(
     target: &mut dyn Target,
     cases: &mut Vec<Case>,
+    most: usize,
 ) -> Result<Vec<Result<Observation, Rejection>>, Error> {
     if cases.is_empty() {
         return Ok(Vec::new());
     }
-    let traces = target.run(cases)?;
+    let traces = target.run(&cases[..most.min(cases.len())])?;
     if traces.is_empty() || traces.len() > cases.len() {
         let name = &target.abilities().name;
         return Err(Error::new(format!("{name} did not give one result for each case")));
@@ -248,8 +323,7 @@ fn observe_on(
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::sync::atomic::AtomicUsize;
 
     use caretcheck_core::{Buffer, Command, RustTarget};
 

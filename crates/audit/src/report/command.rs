@@ -1,6 +1,6 @@
-use caretcheck_core::Command;
+use caretcheck_core::{Command, Event, Globs};
 use caretcheck_runner::style::count;
-use caretcheck_search::CommandResult;
+use caretcheck_search::{CheckCount, CommandResult};
 use serde::{Deserialize, Serialize};
 
 use super::finding::Run;
@@ -14,12 +14,21 @@ pub struct CommandEntry {
     pub skipped: Option<String>,
     /// Whether it got fewer cases or answers than planned.
     pub unfinished: bool,
+    /// Why it keeps the run from being clean, and how to mend that.
+    pub incomplete: Option<String>,
+    /// Whether it was chosen by its exact name.
+    pub named: bool,
     pub cases: u64,
     pub independent: u64,
+    pub independent_checked: u64,
     pub refused: u64,
-    /// Earlier releases did not report it.
+    /// None where no case was generated, and in the reports of earlier releases.
     pub acted: Option<u64>,
     pub blocked: u64,
+    pub rejected: u64,
+    /// Why the first of those was.
+    pub rejection: Option<String>,
+    pub events: Vec<Repeated>,
     pub unrun: u64,
     pub classes: usize,
     pub late_classes: usize,
@@ -43,11 +52,27 @@ pub struct CommandEntry {
 pub struct Check {
     pub what: String,
     pub cases: u64,
+    /// Whether the user asked for it, so that it must apply to some case.
+    #[serde(default)]
+    pub declared: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Repeated {
+    #[serde(flatten)]
+    pub event: Event,
+    pub times: u64,
 }
 
 impl CommandEntry {
-    pub(crate) fn of(result: &CommandResult) -> Self {
-        let check = |(what, cases): &(String, u64)| Check { what: what.clone(), cases: *cases };
+    pub(crate) fn of(result: &CommandResult, globs: &Globs) -> Self {
+        let check = |it: &CheckCount| Check {
+            what: it.what.clone(),
+            cases: it.cases,
+            declared: !it.oracle.only_suspects(),
+        };
+        let repeated =
+            |(event, times): (&Event, &u64)| Repeated { event: event.clone(), times: *times };
         Self {
             name: result.command.name.clone(),
             skipped: result.skipped.clone(),
@@ -55,7 +80,12 @@ impl CommandEntry {
             cases: result.counts.ran,
             independent: result.counts.independent,
             refused: result.counts.refused,
-            acted: Some(result.counts.acted),
+            acted: (result.counts.drawn > 0).then_some(result.counts.acted),
+            named: globs.include.contains(&result.command.name),
+            independent_checked: result.independent_checked,
+            rejected: result.counts.rejected,
+            rejection: result.rejection.clone(),
+            events: result.events.iter().map(repeated).collect(),
             blocked: result.counts.blocked,
             unrun: result.counts.unrun,
             classes: result.classes,
@@ -69,20 +99,46 @@ impl CommandEntry {
         }
     }
 
-    /// Why it cannot be called clean even without a finding.
-    pub fn why_incomplete(&self) -> Option<String> {
-        if self.unfinished {
-            return Some(format!("it was stopped after {}", count(self.cases as usize, "case")));
-        }
-        self.skipped.clone()
+    /// Whether it ran no case, or changed nothing in any.
+    pub(super) fn is_idle(&self) -> bool {
+        self.skipped.is_some() || self.acted == Some(0) && self.cases > 0
+    }
+
+    fn death(&self) -> Option<&Repeated> {
+        self.events.iter().find(|it| matches!(it.event, Event::Death(_)))
+    }
+
+    /// A command that `has_finding` has been seen to do something, whatever its counts say.
+    pub(super) fn why_incomplete(&self, has_finding: bool, most_are_idle: bool) -> Option<String> {
+        let unapplied = self.checked.iter().find(|check| check.declared && check.cases == 0);
+        let matters = self.named || most_are_idle;
+        Some(match (self.death(), &self.skipped, unapplied) {
+            _ if self.unfinished => format!(
+                "it was stopped after {}, or the judge has not answered; run it again, with more --time if that ran out",
+                count(self.cases as usize, "case")
+            ),
+            (Some(Repeated { event, .. }), ..) => {
+                format!("there was {event}; look for state that the program keeps from one case to the next")
+            }
+            _ if has_finding => return None,
+            (_, Some(why), _) if matters || unapplied.is_some() => format!("it was skipped: {why}. Mend that, or --exclude it"),
+            (_, None, Some(Check { what, .. })) => format!(
+                "{what} applied to no case; give it cases that fit with --text, --setup or @param, or remove that check"
+            ),
+            _ if self.unpaired && self.named => "the reference has no such command; pair it with --map, or --exclude it".into(),
+            _ if self.is_idle() && matters => {
+                "it changed nothing in any case; give it what it needs with --text, --setup or @param, or --exclude it".into()
+            }
+            _ => return None,
+        })
     }
 
     /// The checks that applied to some case.
     pub fn checks(&self) -> Vec<String> {
-        let applied = self.checked.iter().filter(|check| check.cases > 0);
-        std::iter::once("no crash or hang".into())
-            .chain(applied.map(|it| it.what.clone()))
-            .collect()
+        let applied = self.checked.iter().filter(|check| check.cases > 0).map(|it| it.what.clone());
+        let survived =
+            (self.cases > 0 && self.death().is_none()).then(|| "no crash or hang".into());
+        survived.into_iter().chain(applied).collect()
     }
 
     /// What went unchecked, beside sentences.
@@ -95,6 +151,12 @@ impl CommandEntry {
         }
         if self.blocked > 0 {
             gaps.push(format!("{} that waited for input", count(self.blocked as usize, "case")));
+        }
+        if let Some(why) = &self.rejection {
+            gaps.push(format!(
+                "{} that could not start or go on, as in: {why}",
+                count(self.rejected as usize, "case")
+            ));
         }
         if self.unrun > 0 {
             let steps = count(self.unrun as usize, "step");

@@ -21,6 +21,16 @@ pub fn merge(paths: &[PathBuf]) -> Result<Report, Error> {
         if shards.values().any(|other| other.seed != report.seed || count != of) {
             return Err(fault("its seed or its number of shards differs from the others'".into()));
         }
+        let first = shards.values().next().unwrap_or(&report);
+        let mut names = first.request.keys().chain(report.request.keys());
+        if let Some(what) = names.find(|what| first.request.get(*what) != report.request.get(*what))
+        {
+            let [ours, theirs] =
+                [&report, first].map(|it| it.request.get(what).map_or("not given", |it| it));
+            return Err(fault(format!(
+                "it is a shard of another run: it differs from the others in its {what} ({ours}, and not {theirs})"
+            )));
+        }
         count = of;
         if shards.insert(index, report).is_some() {
             return Err(fault(format!("shard {index} is given twice")));
@@ -29,6 +39,8 @@ pub fn merge(paths: &[PathBuf]) -> Result<Report, Error> {
     let missing = (1..=count.min(u16::MAX.into())).filter(|index| !shards.contains_key(index));
     let missing: Vec<String> = missing.map(|index| index.to_string()).collect();
     let mut all = shards.into_values().reduce(add_report).unwrap_or_default();
+    // Whether each command was checked is decided anew, from all its cases. Old reports cannot say.
+    all.complete |= !all.request.is_empty();
     if !missing.is_empty() {
         all.complete = false;
         all.warnings
@@ -65,10 +77,19 @@ fn add_command(all: &mut CommandEntry, more: CommandEntry) {
     all.unfinished |= more.unfinished;
     add(&mut all.cases, more.cases);
     add(&mut all.independent, more.independent);
+    add(&mut all.independent_checked, more.independent_checked);
+    add(&mut all.rejected, more.rejected);
+    all.rejection = all.rejection.take().or(more.rejection);
+    for repeated in more.events {
+        match all.events.iter_mut().find(|known| known.event == repeated.event) {
+            Some(known) => add(&mut known.times, repeated.times),
+            None => all.events.push(repeated),
+        }
+    }
     add(&mut all.refused, more.refused);
     add(&mut all.blocked, more.blocked);
     add(&mut all.unrun, more.unrun);
-    all.acted = all.acted.zip(more.acted).map(|(all, more)| all.saturating_add(more));
+    all.acted = all.acted.into_iter().chain(more.acted).reduce(u64::saturating_add);
     // Shards share most of their classes, and reports do not name them.
     (all.classes, all.late_classes) =
         (all.classes, all.late_classes).max((more.classes, more.late_classes));

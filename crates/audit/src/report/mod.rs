@@ -10,11 +10,12 @@ mod judge;
 mod merge;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use caretcheck_search::Options;
 use serde::{Deserialize, Serialize};
 
-pub use self::command::{Check, CommandEntry};
+pub use self::command::{Check, CommandEntry, Repeated};
 pub use self::describe::describe;
 pub use self::finding::{FindingEntry, Marked, Run};
 pub use self::judge::{
@@ -27,6 +28,9 @@ pub struct Report {
     pub seed: u64,
     /// Its number from 1, and how many there are.
     pub shard: Option<(u64, u64)>,
+    /// What the shards of one run must have in common, by what it is called.
+    #[serde(default)]
+    pub request: BTreeMap<String, String>,
     pub cases: u64,
     pub complete: bool,
     /// The most certain first.
@@ -63,7 +67,14 @@ impl Report {
     /// With its totals, and its lists in order.
     pub(crate) fn finished(mut self) -> Self {
         self.cases = self.commands.iter().fold(0, |all, entry| all.saturating_add(entry.cases));
-        self.complete &= self.commands.iter().all(|entry| !entry.unfinished);
+        let has_finding =
+            |entry: &CommandEntry| self.findings.iter().any(|it| it.command == entry.name);
+        let idle = self.commands.iter().filter(|entry| entry.is_idle() && !has_finding(entry));
+        let most_are_idle = 2 * idle.count() > self.commands.len();
+        for entry in &mut self.commands {
+            entry.incomplete = entry.why_incomplete(has_finding(entry), most_are_idle);
+            self.complete &= entry.incomplete.is_none();
+        }
         self.findings.sort_by_key(|finding| Reverse(finding.oracle.certainty));
         self.unusual.sort_by_key(FindingEntry::rate);
         self
@@ -77,7 +88,11 @@ impl Report {
 
     /// Why the run is bad input, if no command could be run at all.
     pub fn why_nothing_ran(&self) -> Option<String> {
-        if self.cases > 0 || !self.findings.is_empty() || !self.complete || self.shard.is_some() {
+        if self.cases > 0
+            || !self.findings.is_empty()
+            || self.commands.iter().any(|it| it.unfinished)
+            || self.shard.is_some()
+        {
             return None;
         }
         let reason = |it: &CommandEntry| {
@@ -89,12 +104,12 @@ impl Report {
         ))
     }
 
-    /// For a run that found nothing: the fewest independent cases that any command had, and the
+    /// For a clean run: the fewest independent cases that any check had, and the
     /// share of such cases that, with 99% confidence, fewer than fail.
     pub fn failure_bound(&self) -> Option<(u64, f64)> {
         let ran = self.commands.iter().filter(|entry| entry.cases > 0);
-        let cases = ran.map(|entry| entry.independent).min()?;
-        let applies = cases > 0 && self.findings.is_empty() && self.approved == 0;
+        let cases = ran.map(|entry| entry.independent_checked).min()?;
+        let applies = cases > 0 && self.complete && self.findings.is_empty() && self.approved == 0;
         applies.then(|| (cases, 1.0 - 0.01f64.powf(1.0 / cases as f64)))
     }
 }

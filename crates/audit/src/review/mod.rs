@@ -101,7 +101,7 @@ pub fn pending(paths: &[PathBuf], filter: &str, jobs: usize) -> Result<Vec<Pendi
     };
     let (results, observed) = observe_files(&files, wanted, &Overrides::default(), jobs)?;
     let mut all = Vec::new();
-    for (TestResult { file, test, status }, observed) in results.into_iter().zip(observed) {
+    for (TestResult { file, test, status, .. }, observed) in results.into_iter().zip(observed) {
         if let TestStatus::Invalid(error) = status {
             return Err(file.error(&[error]));
         }

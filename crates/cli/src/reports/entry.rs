@@ -50,11 +50,28 @@ pub(super) fn of_search(report: &Report) -> Vec<Entry> {
     let is_clean =
         |entry: &&CommandEntry| report.findings.iter().all(|it| it.command != entry.name);
     let clean = report.commands.iter().filter(is_clean).map(|entry| {
-        let why = entry.why_incomplete();
-        let standing = if why.is_some() { Standing::Skipped } else { Standing::Passed };
-        Entry { name: entry.name.clone(), place: None, standing, message: why.unwrap_or_default() }
+        let (standing, message) = match (&entry.incomplete, &entry.skipped) {
+            (Some(why), _) => (Standing::Broken, format!("incomplete: {why}")),
+            (None, Some(why)) => (Standing::Skipped, why.clone()),
+            (None, None) if entry.acted == Some(0) => (Standing::Skipped, entry.gaps().join("\n")),
+            (None, None) => (Standing::Passed, String::new()),
+        };
+        Entry { name: entry.name.clone(), place: None, standing, message }
     });
-    report.findings.iter().map(of_finding).chain(clean).collect()
+    let mut entries: Vec<Entry> = report.findings.iter().map(of_finding).chain(clean).collect();
+    if !report.is_conclusive()
+        && entries.iter().all(|entry| entry.standing != Standing::Broken)
+        && report.findings.is_empty()
+    {
+        let message = format!("incomplete: not every case was run\n{}", report.warnings.join("\n"));
+        entries.push(Entry {
+            name: "the run".into(),
+            place: None,
+            standing: Standing::Broken,
+            message,
+        });
+    }
+    entries
 }
 
 fn of_finding(finding: &FindingEntry) -> Entry {

@@ -82,9 +82,15 @@ fn summary(entry: &CommandEntry, laws: bool) -> String {
     }
     let held =
         if laws { entry.laws.iter().map(|law| format!("/// {law}")).collect() } else { Vec::new() };
+    let events: Vec<_> = entry
+        .events
+        .iter()
+        .map(|it| format!("{} ({})", it.event, count(it.times as usize, "time")))
+        .collect();
     let rows = [
         ("checked", entry.checks().join("; ")),
         ("unchecked", gaps.join("\n")),
+        ("there was", events.join("\n")),
         ("held", held.join("\n")),
     ];
     lines.extend(
@@ -109,26 +115,50 @@ fn finding_lines(finding: &FindingEntry) -> String {
     format!("{word} {command}: {reason}\n{}{file}", describe(finding))
 }
 
+/// A line for each reason that keeps the run from being clean, with the commands that it holds for.
+pub(crate) fn incomplete(report: &Report) -> Vec<String> {
+    let mut by_reason = std::collections::BTreeMap::<&str, Vec<&str>>::new();
+    for entry in &report.commands {
+        entry.incomplete.iter().for_each(|why| by_reason.entry(why).or_default().push(&entry.name));
+    }
+    by_reason
+        .iter()
+        .map(|(why, names)| visible(&format!("  {}: {why}", names.join(", "))))
+        .collect()
+}
+
 pub(super) fn totals(report: &Report) -> String {
     let (ran, found) =
         (report.commands.iter().filter(|it| it.cases > 0).count(), report.findings.len());
-    let asides =
-        [(report.commands.len() - ran, "skipped"), (report.approved, "approved and left out")];
+    let asides = [
+        (report.commands.iter().filter(|it| it.skipped.is_some()).count(), "skipped"),
+        (report.approved, "approved and left out"),
+    ];
     let asides: String =
         asides.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!(", {n} {what}")).collect();
     let (findings, cases) = (count(found, "finding"), count(report.cases as usize, "case"));
     let headline =
         format!("{findings} in {cases} of {}{asides}, seed {}", count(ran, "command"), report.seed);
-    let mut lines = vec![paint(if found > 0 { BAD } else { GOOD }, headline)];
+    let mut lines = vec![paint(
+        if found > 0 {
+            BAD
+        } else if report.complete {
+            GOOD
+        } else {
+            NOTICE
+        },
+        headline,
+    )];
     if !report.complete {
         lines
             .push(paint(NOTICE, "Incomplete: not every command has had all its cases and checks."));
     }
+    lines.extend(incomplete(report));
     if let Some((cases, bound)) = report.failure_bound() {
         // Rounded up, since it is a bound.
         let percent = (bound * 100_000.0).ceil() / 1000.0;
         lines.push(format!(
-            "Each command that ran passed at least {cases} independent random cases: with 99% confidence, \
+            "Each check held on at least {cases} independent random cases that it applied to: with 99% confidence, \
              under {percent}% of such cases fail what was checked. That says nothing of what was not."
         ));
     }

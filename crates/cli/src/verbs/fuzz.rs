@@ -124,7 +124,7 @@ pub(crate) fn search(
         against.as_ref().map(|_| overrides.spec(&Default::default(), ".".as_ref())).transpose()?;
     let mut differences =
         differences.as_deref().map(Differences::read).transpose()?.unwrap_or_default();
-    differences.names.extend(map.iter().cloned());
+    differences.flags.extend(map.iter().cloned());
     let options = Options {
         shard: args.shard,
         // Beside a reference, the laws would take most of a slow editor's time and tell little.

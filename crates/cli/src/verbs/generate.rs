@@ -70,6 +70,9 @@ fn generate(args: &Args, output: &Output) -> Result<Status, Error> {
         let what = format!("in {}, kept as an xfail test: {}", finding.command, finding.reason);
         output.aside(format!("{word} {}\n{}", chars::visible(&what), describe(finding)));
     }
+    if !report.complete {
+        output.aside(format!("Incomplete:\n{}", text::incomplete(&report).join("\n")));
+    }
     if tests == 0 {
         return Err(Error::new("no test could be generated"));
     }

@@ -5,11 +5,11 @@ mod watch;
 use std::path::PathBuf;
 
 use caretcheck_core::Error;
-use caretcheck_runner::{TestFile, TestResult, TestRun, can_bless};
+use caretcheck_runner::{TestFile, TestResult, TestRun, can_bless, unexplained_deaths};
 
 use crate::args::{Jobs, Preparation, typed_without};
-use crate::output::{Output, Status, shell_word};
-use crate::reports::{Printed, Reports};
+use crate::output::{Output, Status, count, shell_word};
+use crate::reports::{Entry, Printed, Reports, Standing};
 use report::{Ending, Row, Totals};
 
 /// Run .caret files
@@ -73,8 +73,23 @@ fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error
         rows.extend(results.iter().map(Row::of));
     }
     let totals = Totals::of(&rows);
-    let entries: Vec<_> = rows.iter().map(Row::entry).collect();
-    args.reports.write(&entries, Printed::OnlyEntries, output, || report::print(&rows, output))?;
+    let mut entries: Vec<_> = rows.iter().map(Row::entry).collect();
+    let deaths = unexplained_deaths(&results);
+    let death = deaths
+        .first()
+        .map(|it| format!("incomplete: there was {it} ({})", count(deaths.len(), "time")));
+    if let Some(message) = death.clone() {
+        entries.push(Entry {
+            name: "the run".into(),
+            place: None,
+            standing: Standing::Broken,
+            message,
+        });
+    }
+    args.reports.write(&entries, Printed::OnlyEntries, output, || {
+        report::print(&rows, output);
+        death.iter().for_each(|message| output.aside(message));
+    })?;
     args.reports.write_page(|| page::of(&rows, &results, &observed))?;
     output.json(|| report::document(&rows))?;
     if totals.skipped == rows.len() {
@@ -82,7 +97,11 @@ fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error
         return Ok(Status::Incomplete);
     }
     suggest(args, &results, &rows, output);
-    Ok(if totals.failed > 0 { Status::Failed } else { Status::Clean })
+    Ok(match (totals.failed, death) {
+        (1.., _) => Status::Failed,
+        (0, Some(_)) => Status::Incomplete,
+        (0, None) => Status::Clean,
+    })
 }
 
 /// Ends with the next thing to type: this command line, with one more flag.

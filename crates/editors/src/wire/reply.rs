@@ -3,8 +3,7 @@
 use caretcheck_core::{Abilities, Case, Outcome, Rejection, Selection, State, Syntax, Trace};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::case::WireSelection;
-use super::{WireSide, wire_side};
+use super::case::{WireSelection, WireSide, wire_side};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with `steps`, `reject` or `unknown`")]
@@ -21,7 +20,7 @@ pub(crate) struct CaseReply {
     step: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unknown: Option<String>,
-    /// The program cannot give this case a clean slate, and a new process can.
+    /// The program cannot reset itself for this case, and a new process can.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) restart: bool,
 }

@@ -16,6 +16,10 @@ pub(super) static HANG: OracleInfo =
 pub(super) struct Failure(pub &'static OracleInfo);
 
 impl Oracle for Failure {
+    fn info(&self) -> &'static OracleInfo {
+        self.0
+    }
+
     fn label(&self) -> Option<String> {
         None
     }

@@ -1,7 +1,7 @@
 use caretcheck_core::{Case, Command, Error, Target};
 
 use super::context::Context;
-use crate::finding::Finding;
+use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 
 /// Says whether one run of a command was right.
@@ -9,6 +9,8 @@ use crate::observation::Observation;
 /// An oracle runs nothing itself. It names the further cases that it needs, and the search runs
 /// those of all oracles in one batch.
 pub(crate) trait Oracle: Send + Sync {
+    fn info(&self) -> &'static OracleInfo;
+
     /// How a summary lists it. None for one that every command has.
     fn label(&self) -> Option<String>;
 

@@ -89,6 +89,10 @@ fn unknown_law(written: &str) -> Error {
 }
 
 impl Oracle for Law {
+    fn info(&self) -> &'static OracleInfo {
+        &RELATION
+    }
+
     fn label(&self) -> Option<String> {
         Some(format!("@law {}", self.written))
     }

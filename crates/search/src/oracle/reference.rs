@@ -23,6 +23,10 @@ pub(super) fn of(subject: &Subject) -> Oracles {
 }
 
 impl Oracle for Pairing {
+    fn info(&self) -> &'static OracleInfo {
+        &REFERENCE
+    }
+
     fn label(&self) -> Option<String> {
         Some("agreement with the reference".into())
     }

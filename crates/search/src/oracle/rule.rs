@@ -44,6 +44,10 @@ pub(super) fn given(subject: &Subject, oracle: &OracleInfo) -> Oracles {
 }
 
 impl Oracle for Rule {
+    fn info(&self) -> &'static OracleInfo {
+        self.oracle
+    }
+
     fn label(&self) -> Option<String> {
         Some(if self.oracle.only_suspects() { &self.meaning } else { &self.quote }.clone())
     }

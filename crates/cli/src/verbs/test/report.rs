@@ -40,7 +40,7 @@ pub(super) enum Ending {
 }
 
 impl Row {
-    pub(super) fn of(TestResult { file, test, status }: &TestResult) -> Self {
+    pub(super) fn of(TestResult { file, test, status, .. }: &TestResult) -> Self {
         let mut line_at_fault = test.line;
         let (status, message) = match status {
             TestStatus::Passed => (Ending::Passed, None),
