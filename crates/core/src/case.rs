@@ -7,6 +7,8 @@ use crate::{State, Value, chars};
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Case {
     pub start: State,
+    /// The language of the text, which chooses an editor's major mode or filetype.
+    pub language: Option<Arc<str>>,
     /// Code in the target's language, run in order once the start is in place.
     pub setup: Vec<Arc<str>>,
     pub steps: Vec<Step>,
@@ -14,7 +16,7 @@ pub struct Case {
 
 impl Case {
     pub fn new(start: State, steps: Vec<Step>) -> Self {
-        Self { start, setup: Vec::new(), steps }
+        Self { start, language: None, setup: Vec::new(), steps }
     }
 }
 

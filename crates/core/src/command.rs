@@ -1,4 +1,6 @@
-use crate::{Domain, Error, Value, did_you_mean};
+use serde::{Deserialize, Serialize};
+
+use crate::{Domain, Error, Step, Value, did_you_mean};
 
 /// The parameter that needs no `@param`, and is 1 when a test leaves it out.
 pub const COUNT: &str = "count";
@@ -18,6 +20,25 @@ pub struct Command {
     pub laws: Vec<String>,
     /// The implementation, where it can be seen. Generators borrow its literals.
     pub source: String,
+    /// Documentation that was found elsewhere. Approvals and saved contracts do not depend on it.
+    pub related: Vec<RelatedDoc>,
+    /// The values of the side state `mode` that it can start in. None means the target's usual ones.
+    pub modes: Vec<String>,
+    /// What it needs to have happened before it, such as a search before `n`: any one of these lists
+    /// of steps. In their keys, `{char}` and `{word}` stand for a letter and a word of the text.
+    pub needs: Vec<Vec<Step>>,
+}
+
+/// A section of a help file, or the docstring of a command that this one's refers to.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RelatedDoc {
+    /// Where it is from, as a reader should be told.
+    pub title: String,
+    pub text: String,
+    /// Whether it describes this very command, and not one that it replaces or refers to.
+    #[serde(default)]
+    pub own: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,6 +7,8 @@ use crate::{Error, Value};
 pub enum Domain {
     /// From 1 up: one, a few, and more than there are objects.
     Count,
+    /// Emacs's prefix argument: a count, or zero, a negative number or a plain `"C-u"`.
+    Prefix,
     /// Any `usize`, the extremes included.
     Size,
     /// Both ends included.
@@ -20,8 +22,9 @@ pub enum Domain {
     OneOf(Vec<Value>),
 }
 
-const NAMED: [(&str, Domain); 7] = [
+const NAMED: [(&str, Domain); 8] = [
     ("count", Domain::Count),
+    ("prefix", Domain::Prefix),
     ("size", Domain::Size),
     ("position", Domain::Position),
     ("bool", Domain::Bool),

@@ -102,6 +102,10 @@ pub struct Abilities {
     pub side: Side,
     /// The step that takes back the last edit.
     pub undo: Option<Step>,
+    /// The step that does the last edit again, as `.` does in Vim.
+    pub repeat: Option<Step>,
+    /// Whether a case can name its language.
+    pub languages: bool,
     /// Whether a case costs about as little as making it does.
     pub in_process: bool,
     /// Whether a hang costs milliseconds, rather than a time-out and a restart.
@@ -129,6 +133,8 @@ impl Abilities {
             forbidden: String::new(),
             side: Side::default(),
             undo: None,
+            repeat: None,
+            languages: false,
             in_process: false,
             cheap_hangs: false,
             conventions: None,

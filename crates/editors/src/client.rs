@@ -80,23 +80,32 @@ impl Client {
 
     /// Adds to `answered` until it is as long as `cases`, or the program asks to restart.
     fn request(
-        &self,
+        &mut self,
         connection: &mut Connection,
         cases: &[&Case],
         limit: Duration,
         answered: &mut Vec<Ran>,
     ) -> Result<(), Fault> {
         let left = &cases[answered.len()..];
-        let mut requests = left.chunks(BATCH).map(|batch| match self.program.place {
-            Place::Folder(_) => batch.iter().copied().map(WireCase::new).collect(),
-            Place::Scratch { .. } => WireCase::sharing_steps(batch),
+        let is_driver = matches!(self.program.place, Place::Scratch { .. });
+        let mut requests = left.chunks(BATCH).map(|batch| {
+            if is_driver {
+                WireCase::sharing_steps(batch)
+            } else {
+                batch.iter().copied().map(WireCase::new).collect()
+            }
         });
         let mut send_next = |connection: &Connection| {
             requests.next().map_or(Ok(()), |cases| connection.send(&Request::Run { cases }))
         };
         send_next(connection)?;
         for (index, case) in left.iter().enumerate() {
-            let read = |reply: CaseReply| {
+            let read = |mut reply: CaseReply| {
+                self.events.extend(reply.warnings.drain(..).map(Event::Warning));
+                if reply.restart {
+                    let why = reply.because.take().unwrap_or("the program asked for it".into());
+                    self.events.push(Event::Restart(why));
+                }
                 (!reply.restart).then(|| reply.read(case, &self.abilities)).transpose()
             };
             let Some(ran) = connection.receive(limit, read)? else { break };

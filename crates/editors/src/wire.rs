@@ -9,7 +9,7 @@ mod reply;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use caretcheck_core::{Abilities, Command, Cursor, Domain, Error};
+use caretcheck_core::{Abilities, Command, Cursor, Domain, Error, RelatedDoc};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use case::{WireCase, WireStep};
@@ -54,6 +54,10 @@ pub(crate) struct Hello<'a> {
     #[serde(default)]
     side: WireSide,
     undo: Option<WireStep<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeat: Option<WireStep<'a>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    languages: bool,
 }
 
 impl<'a> Hello<'a> {
@@ -67,6 +71,8 @@ impl<'a> Hello<'a> {
             forbidden: abilities.forbidden.clone(),
             side: wire_side(&abilities.side),
             undo: abilities.undo.as_ref().map(WireStep::new),
+            repeat: abilities.repeat.as_ref().map(WireStep::new),
+            languages: abilities.languages,
         }
     }
 
@@ -80,6 +86,8 @@ impl<'a> Hello<'a> {
             forbidden: self.forbidden,
             side: self.side.into_iter().collect(),
             undo: self.undo.map(WireStep::into_step),
+            repeat: self.repeat.map(WireStep::into_step),
+            languages: self.languages,
             in_process: false,
             cheap_hangs: false,
             conventions: None,
@@ -118,6 +126,12 @@ pub(crate) struct Description {
     params: Vec<String>,
     #[serde(default)]
     source: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    related: Vec<RelatedDoc>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    modes: Vec<String>,
+    #[serde(default, skip_serializing)]
+    needs: Vec<Vec<WireStep<'static>>>,
 }
 
 impl Description {
@@ -138,13 +152,30 @@ impl Description {
             lines.extend(conditions.iter().map(|condition| format!("@{tag} {condition}")));
         }
         let params = command.params.into_iter().map(|param| param.name).collect();
-        Self { name: command.name, doc: Some(lines.join("\n")), params, source: command.source }
+        let Command { name, source, related, modes, .. } = command;
+        Self {
+            name,
+            doc: Some(lines.join("\n")),
+            params,
+            source,
+            related,
+            modes,
+            needs: Vec::new(),
+        }
     }
 
     pub(crate) fn to_command(&self) -> Result<Command, Error> {
         let params: Vec<&str> = self.params.iter().map(String::as_str).collect();
         let mut command = Command::undocumented(&self.name, &params);
         command.document(self.doc.as_deref().unwrap_or_default())?;
-        Ok(Command { source: self.source.clone(), ..command })
+        let steps =
+            |steps: &Vec<WireStep>| steps.iter().cloned().map(WireStep::into_step).collect();
+        Ok(Command {
+            source: self.source.clone(),
+            related: self.related.clone(),
+            modes: self.modes.clone(),
+            needs: self.needs.iter().map(steps).collect(),
+            ..command
+        })
     }
 }

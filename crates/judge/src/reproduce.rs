@@ -302,7 +302,7 @@ fn within(domain: &Domain, written: &Value) -> Option<Value> {
     let text = written.as_text().map_or_else(|| written.to_string(), str::to_owned);
     let number = |low, high| text.parse().ok().filter(|n| (low..=high).contains(n)).map(Value::Int);
     match domain {
-        Domain::Count => number(1, LARGEST_COUNT),
+        Domain::Count | Domain::Prefix => number(1, LARGEST_COUNT),
         Domain::Size | Domain::Position => number(0, u64::MAX.into()),
         Domain::Range(low, high) => number(*low, *high),
         Domain::Bool => text.parse().ok().map(Value::Bool),

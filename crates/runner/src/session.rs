@@ -49,7 +49,7 @@ pub fn cases_of(test: &Test, file: &Settings) -> Vec<Case> {
     for action in test.actions() {
         match (action, cases.last_mut()) {
             (Action::Start(start), _) => {
-                cases.push(Case { start: start.clone(), setup: setup.clone(), steps: Vec::new() })
+                cases.push(Case { setup: setup.clone(), ..Case::new(start.clone(), Vec::new()) })
             }
             (Action::Step(step), Some(case)) => case.steps.push(step.clone()),
             (Action::Expect(Expectation::Check(code)), Some(case)) => {

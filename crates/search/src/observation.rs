@@ -52,7 +52,7 @@ impl Observation {
     pub(crate) fn last_step_alone(&self) -> Case {
         let changed = self.before().side.changed_since(&self.trace.start.side);
         let start = self.before().clone().with_side(self.case.start.side.overlaid(&changed));
-        Case { start, setup: self.case.setup.clone(), steps: vec![self.step().clone()] }
+        Case { start, steps: vec![self.step().clone()], ..self.case.clone() }
     }
 }
 

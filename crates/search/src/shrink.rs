@@ -131,7 +131,7 @@ fn fewer_steps(fault: &Observation) -> Vec<Case> {
     let from = |index: usize| Case {
         start: fault.trace().before(index).clone().with_side(case.start.side.clone()),
         steps: case.steps[index..].to_vec(),
-        setup: case.setup.clone(),
+        ..case.clone()
     };
     let earlier = 0..case.steps.len() - 1;
     [fault.last_step_alone()]
@@ -222,6 +222,7 @@ fn simpler_values(domain: &Domain, value: &Value) -> Vec<Value> {
     };
     match (domain, value) {
         (Domain::Count, Value::Int(n)) => between(1, *n, *n),
+        (Domain::Prefix, Value::Int(n)) => between(-1, n.abs().max(1), *n),
         (Domain::Size | Domain::Position, Value::Int(n)) => between(0, *n, *n),
         (Domain::Range(low, high), Value::Int(n)) => between(*low, *high, *n),
         (Domain::Bool, _) => vec![Value::Bool(false)],

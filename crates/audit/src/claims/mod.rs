@@ -143,10 +143,14 @@ fn rule(
                 return None;
             }
             Some(Domain::Position) => return None,
-            Some(Domain::Count | Domain::Size | Domain::Range(..)) if scope == Scope::Once => {
+            Some(Domain::Count | Domain::Prefix | Domain::Size | Domain::Range(..))
+                if scope == Scope::Once =>
+            {
                 conditions.push(format!("{name} == 1"))
             }
-            Some(Domain::Size | Domain::Range(..)) => conditions.push(format!("{name} > 0")),
+            Some(Domain::Prefix | Domain::Size | Domain::Range(..)) => {
+                conditions.push(format!("{name} > 0"))
+            }
             Some(Domain::OneOf(values)) if values.iter().all(|value| value.as_int().is_some()) => {
                 conditions.push(format!("{name} == 1"))
             }

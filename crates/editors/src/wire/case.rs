@@ -23,6 +23,8 @@ pub(crate) struct WireCase<'a> {
     others: Vec<WireSelection>,
     #[serde(default, skip_serializing_if = "WireSide::is_empty")]
     side: WireSide,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    language: Option<Arc<str>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     setup: Cow<'a, [Arc<str>]>,
     /// Left out only for the bundled drivers.
@@ -53,6 +55,7 @@ impl<'a> WireCase<'a> {
             anchor: case.start.primary().anchor,
             others: WireSelection::others_of(&case.start),
             side: wire_side(&case.start.side),
+            language: case.language.clone(),
             setup: case.setup.as_slice().into(),
             steps: None,
         }
@@ -65,6 +68,7 @@ impl<'a> WireCase<'a> {
         let start = State::with_selections(self.text, primary, others)?;
         Ok(Case {
             start: start.with_side(self.side.into_iter().collect()),
+            language: self.language,
             setup: self.setup.into_owned(),
             steps: steps.into_iter().map(WireStep::into_step).collect(),
         })
@@ -91,7 +95,7 @@ impl From<WireSelection> for Selection {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a step: an object with `run`, `keys`, `eval` or `check`")]
 pub(crate) enum WireStep<'a> {
     Run {

@@ -23,6 +23,12 @@ pub(crate) struct CaseReply {
     /// The program cannot reset itself for this case, and a new process can.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) restart: bool,
+    /// Why it must restart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) because: Option<String>,
+    /// What the code under test printed for the user.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) warnings: Vec<String>,
 }
 
 /// A reply that fits its case.

@@ -54,7 +54,7 @@ impl Questions for ContractRequest<'_> {
 
 fn rhai_type(domain: &Domain) -> String {
     match domain {
-        Domain::Count => "an integer from 1".into(),
+        Domain::Count | Domain::Prefix => "an integer from 1".into(),
         Domain::Size | Domain::Position => "an integer from 0".into(),
         Domain::Word | Domain::Text => "a string".into(),
         Domain::OneOf(_) => format!("one of {domain}"),

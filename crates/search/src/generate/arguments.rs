@@ -10,7 +10,7 @@ use super::{Hints, Random, boundaries, swarm};
 /// Whether leaving the count out, which means 1, stays within its declared values.
 pub(crate) fn may_omit_count(command: &Command) -> bool {
     match command.count_index().and_then(|index| command.params[index].domain.as_ref()) {
-        Some(Domain::Count | Domain::Size) => true,
+        Some(Domain::Count | Domain::Prefix | Domain::Size) => true,
         Some(Domain::Range(low, high)) => (*low..=*high).contains(&1),
         _ => false,
     }
@@ -42,6 +42,12 @@ fn value(
     let largest = i128::from(u64::MAX);
     Some(match domain {
         Domain::Count => Value::Int(*[1, 2, 2, 2, 2, 3, 3, 4, len + 2].choose(random)?),
+        Domain::Prefix => match random.random_range(0..12) {
+            0 => Value::Int(0),
+            1 => "C-u".into(),
+            2..=4 => Value::Int(*[-1, -1, -2, -3].choose(random)?),
+            _ => value(random, &Domain::Count, start, hints, abilities)?,
+        },
         Domain::Size => Value::Int(
             *[0, 1, 1, 2, 2, 3, len, len + 1, i128::from(u32::MAX), largest, largest]
                 .choose(random)?,

@@ -137,7 +137,7 @@ impl<'a> CaseGenerator<'a> {
         places.into_iter().filter(move |caret| *caret != own).take(MOST_SWEPT).filter_map(
             move |caret| {
                 let start = start.reselected(Selection { caret, anchor }, Vec::new()).ok()?;
-                Some(Case::new(start, case.steps.clone()))
+                Some(Case { start, ..case.clone() })
             },
         )
     }

@@ -18,8 +18,11 @@ pub(super) fn draw(draw: &mut Draw, turn: Turn) -> Option<(Case, Provenance)> {
     }
     let has_position = draw.command.params.iter().any(|it| it.domain == Some(Domain::Position));
     let keeps_step = parent.steps.len() == 1 && !has_position && draw.random.random_bool(0.75);
-    let case =
-        if keeps_step { Case::new(start, parent.steps.clone()) } else { draw.case_from(start) };
+    let case = if keeps_step {
+        Case { start, ..parent.clone() }
+    } else {
+        Case { language: parent.language.clone(), ..draw.case_from(start) }
+    };
     Some((case, Provenance::Guided))
 }
 

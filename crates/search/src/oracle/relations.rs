@@ -69,7 +69,7 @@ impl FirstRun<'_> {
     }
 
     fn variant(&self, start: State, steps: Vec<Step>) -> Case {
-        Case { start, setup: self.seen.case().setup.clone(), steps }
+        Case { start, steps, ..self.seen.case().clone() }
     }
 
     /// This run, and then these steps from `start`.
