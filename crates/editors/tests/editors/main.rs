@@ -3,6 +3,9 @@
 
 mod emacs;
 mod neovim;
+mod neovim_plugins;
+#[cfg(unix)]
+mod neovim_terminal;
 #[cfg(unix)]
 mod process;
 mod program;
@@ -20,6 +23,9 @@ fn main() -> std::process::ExitCode {
     #[cfg(unix)]
     trials.extend(process::trials());
     trials.extend(neovim::trials());
+    trials.extend(neovim_plugins::trials());
+    #[cfg(unix)]
+    trials.extend(neovim_terminal::trials());
     trials.extend(emacs::trials());
     trials.extend(program::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()

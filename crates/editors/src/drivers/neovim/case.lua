@@ -1,6 +1,7 @@
 -- Runs cases, each from the same baseline or else not in this process.
 
 local builtins = require('caretcheck.builtins')
+local errors = require('caretcheck.errors')
 local plain = require('caretcheck.plain')
 local plugins = require('caretcheck.plugins')
 local registers = require('caretcheck.registers')
@@ -57,11 +58,13 @@ end
 
 ---@param case Case
 ---@return string? refusal
+---@return string? crash Of an autocommand or callback that the start set off.
 local function put_start(case)
   local layout, refusal = state.lay_out(case, vim.o.selection)
   if not layout then
     return refusal
   end
+  errors.forget()
   reset.new_buffer(layout.lines)
   local side = case.side or {}
   refusal = registers.write_named(side.registers or {})
@@ -73,8 +76,11 @@ local function put_start(case)
     local keys = layout.mode == 'insert' and insert or replace
     api.nvim_feedkeys(api.nvim_replace_termcodes(keys, true, true, true), 'n', false)
     keyboard.settle()
+  elseif has_plugins then
+    keyboard.settle()
   end
-  return refusal
+  local ending = errors.shown(false)
+  return refusal, ending and ending.crash
 end
 
 ---@param setup string[]
@@ -97,7 +103,7 @@ end
 ---Whether the definitions are as they were at this point of every earlier case.
 ---@return boolean
 local function same_definitions()
-  local definitions = reset.definitions()
+  local definitions = reset.definitions(usual_setup ~= nil)
   usual_definitions = usual_definitions or definitions
   return vim.deep_equal(usual_definitions, definitions)
 end
@@ -177,9 +183,12 @@ local function run_in_main_loop(case)
       return reply.encode({ unknown = step.run })
     end
   end
-  local refusal = put_start(case)
+  local refusal, crash = put_start(case)
   if refusal then
     return reply.reject('Neovim cannot hold ' .. refusal)
+  elseif crash then
+    crash = 'while the start was put in place: ' .. crash
+    return case.steps[1] and reply.trace(nil, reply.encode({ crash = crash })) or reply.reject(crash)
   end
   if case.setup then
     refusal = run_setup(case.setup)

@@ -9,6 +9,8 @@ end
 ffi.cdef([[
   extern bool caretcheck_beeped asm("called_vim_beep");
   extern bool caretcheck_error_shown asm("emsg_on_display");
+  extern bool caretcheck_key_typed asm("KeyTyped");
+  extern int caretcheck_normal_depth asm("ex_normal_busy");
   extern int caretcheck_last_visual asm("resel_VIsual_mode");
   extern char *caretcheck_last_cmdline asm("last_cmdline");
   extern int caretcheck_script_id asm("current_sctx");
@@ -34,6 +36,18 @@ end
 
 function M.forget_beep()
   C.caretcheck_beeped = false
+end
+
+---Whether the keys being taken are those of a `:normal`, or of `feedkeys()` with its flag `x`.
+---@return boolean
+function M.in_normal_command()
+  return C.caretcheck_normal_depth > 0
+end
+
+---Whether the last key was typed, and came from no mapping, macro or script.
+---@return boolean
+function M.key_was_typed()
+  return C.caretcheck_key_typed
 end
 
 ---Spares the second that Neovim would give a reader to see an error message.

@@ -5,6 +5,7 @@
 
 local internals = require('caretcheck.internals')
 local state = require('caretcheck.state')
+local timers = require('caretcheck.timers')
 
 local api = vim.api
 local uv = vim.uv or vim.loop
@@ -78,7 +79,7 @@ local function await_input()
     turns = turns + 1
     if turns == 10 then
       idle:stop()
-      timer:start(1, 1, look)
+      timers.start_unfollowed(timer, 1, 1, look)
     end
     look()
   end)
@@ -201,14 +202,12 @@ local function split_keys(notation)
   return keys
 end
 
----Types keys in Vim's notation, with mappings, up to the first beep or error.
+---Types keys in Vim's notation, with mappings.
 ---@param notation string
-function M.type(notation)
+---@param has_failed fun(blocked: boolean): boolean Whether to drop the keys that are left.
+function M.type(notation, has_failed)
   for index, key in ipairs(split_keys(notation)) do
-    if index > 1 then
-      wait()
-    end
-    if internals.beeped() then
+    if index > 1 and has_failed(wait()) then
       return
     end
     api.nvim_input(key)

@@ -24,14 +24,18 @@ local SETTINGS = [[
 local function hello(request)
   vim.api.nvim_exec(SETTINGS, false)
   local loads_anything = #request.load + #request.prelude > 0
-  -- A test may set 'filetype', but nothing is detected from its text.
-  vim.api.nvim_command('runtime ftplugin.vim indent.vim')
+  require('caretcheck.filetypes').enable()
+  require('caretcheck.timers').follow()
   if loads_anything then
-    require('caretcheck.plugins').load(request.load, request.prelude)
-    -- Plugins that wait for the start-up to end were loaded after it.
-    vim.api.nvim_command('silent doautocmd <nomodeline> VimEnter')
-    vim.api.nvim_command('set nomodeline timeoutlen=1')
-    require('caretcheck.keyboard').settle()
+    local ending = require('caretcheck.steps').observe(function()
+      require('caretcheck.plugins').load(request.load, request.prelude)
+      -- Plugins that wait for the start-up to end were loaded after it.
+      vim.api.nvim_command('silent doautocmd <nomodeline> VimEnter')
+      vim.api.nvim_command('set nomodeline timeoutlen=1')
+    end)
+    if ending.crash then
+      error('loading failed: ' .. ending.crash, 0)
+    end
   end
   require('caretcheck.case').prepare(loads_anything)
   local version = vim.version()

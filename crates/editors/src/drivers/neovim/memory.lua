@@ -8,13 +8,22 @@ local tables = {}
 ---Each function's upvalues, by index.
 ---@type {owner: function, index: integer, value: any}[]
 local upvalues = {}
+---Each table's metatable, or false.
+---@type table<table, table|false>
+local metatables = {}
+---Where each suspended coroutine stands, which cannot be put back.
+---@type table<thread, any[]>
+local coroutines = {}
+---Those of `vim` itself, such as `vim.notify`, which a plugin may replace.
+---@type table<string, function>
+local vim_functions = {}
 ---@type table<any, boolean>
 local visited = {}
 
 ---@param name any
 ---@return boolean
 local function is_our_module(name)
-  local root = tostring(name):match('^[%a]+')
+  local root = tostring(name):match('^[^.]+')
   return root == 'vim' or root == 'caretcheck' or root == 'jit' or root == 'ffi'
 end
 
@@ -41,22 +50,59 @@ local function copy_of(original)
   return copy
 end
 
+---@param thread thread
+---@return any[] frames The function, line and locals of each of its calls.
+local function frames_of(thread)
+  local frames = { coroutine.status(thread) }
+  for level = 0, math.huge do
+    local call = debug.getinfo(thread, level, 'fl')
+    if not call then
+      break
+    end
+    vim.list_extend(frames, { call.func, call.currentline })
+    for index = 1, math.huge do
+      local name, value = debug.getlocal(thread, level, index)
+      if not name then
+        break
+      end
+      frames[#frames + 1] = value == value and value or false
+    end
+  end
+  return frames
+end
+
 ---@param value any
 local function keep(value)
-  if value == nil or value ~= value or visited[value] then
+  local kind = type(value)
+  if kind ~= 'table' and kind ~= 'function' and kind ~= 'thread' or visited[value] then
     return
-  elseif type(value) == 'table' then
-    visited[value], tables[value] = true, copy_of(value)
-    for _, inner in next, value do
+  end
+  visited[value] = true
+  if kind == 'table' then
+    tables[value], metatables[value] = copy_of(value), debug.getmetatable(value) or false
+    keep(metatables[value])
+    for key, inner in next, value do
+      keep(key)
       keep(inner)
     end
-  elseif type(value) == 'function' and not is_our_function(value) then
-    visited[value] = true
+  elseif kind == 'thread' then
+    if coroutine.status(value) == 'suspended' then
+      coroutines[value] = frames_of(value)
+      vim.tbl_map(keep, coroutines[value])
+    end
+  else
+    local is_ours = is_our_function(value)
     for index = 1, debug.getinfo(value, 'u').nups do
       local _, inner = debug.getupvalue(value, index)
-      upvalues[#upvalues + 1] = { owner = value, index = index, value = inner }
-      keep(inner)
+      if not is_ours then
+        upvalues[#upvalues + 1] = { owner = value, index = index, value = inner }
+        keep(inner)
+      elseif type(inner) ~= 'table' then
+        -- Such as `vim.schedule_wrap` or `coroutine.wrap`, around what is a plugin's.
+        keep(inner)
+      end
     end
+    keep(not is_ours and debug.getfenv(value))
   end
 end
 
@@ -67,8 +113,17 @@ function M.keep()
   end
   visited[package.loaded] = true
   for _, part in next, vim do
-    visited[part] = true
+    visited[part] = type(part) == 'table' or nil
   end
+  -- The listeners of `vim.on_key`.
+  for index = 1, debug.getinfo(vim.on_key, 'u').nups do
+    keep((select(2, debug.getupvalue(vim.on_key, index))))
+  end
+  vim_functions = vim.tbl_map(function(part)
+    return type(part) == 'function' and part or nil
+  end, copy_of(vim))
+  vim.tbl_map(keep, vim_functions)
+  math.randomseed(0)
   tables[package.loaded] = copy_of(package.loaded)
   keep(_G)
   vim.tbl_map(keep, tables[package.loaded])
@@ -78,7 +133,23 @@ function M.keep()
   end
 end
 
+---@return boolean succeeded
 function M.restore()
+  for thread, kept in next, coroutines do
+    local frames = frames_of(thread)
+    for index = 1, math.max(#frames, #kept) do
+      if not rawequal(frames[index], kept[index]) then
+        return false
+      end
+    end
+  end
+  for original, metatable in next, metatables do
+    debug.setmetatable(original, metatable or nil)
+  end
+  for name, kept in next, vim_functions do
+    rawset(vim, name, kept)
+  end
+  math.randomseed(0)
   for original, copy in next, tables do
     for key in next, original do
       if copy[key] == nil and not (original == package.loaded and is_our_module(key)) then
@@ -92,6 +163,7 @@ function M.restore()
   for _, upvalue in ipairs(upvalues) do
     debug.setupvalue(upvalue.owner, upvalue.index, upvalue.value)
   end
+  return true
 end
 
 return M

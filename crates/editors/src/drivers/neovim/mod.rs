@@ -32,9 +32,10 @@ const ARGS: &[&str] =
     &["--headless", "-u", "NONE", "-i", "NONE", "-n", "-c", "luafile ../driver/main.lua"];
 
 const FILES: &[(&str, &str)] = embed! {
-    "builtins.lua" "case.lua" "catalogue.lua" "help.lua" "internals.lua" "keyboard.lua" "main.lua"
-    "memory.lua" "plain.lua" "plugins.lua" "positions.lua" "registers.lua" "reply.lua" "reset.lua"
-    "scripts.lua" "state.lua" "steps.lua"
+    "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua" "errors.lua"
+    "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua" "main.lua" "memory.lua" "plain.lua"
+    "plugins.lua" "positions.lua" "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "state.lua"
+    "steps.lua" "timers.lua"
 };
 
 /// Mappings share no prefix, so they are listed: what the loads add to Neovim's own commands.

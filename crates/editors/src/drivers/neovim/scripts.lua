@@ -53,6 +53,8 @@ local function_listing = ''
 ---@type table<string, boolean>
 local unloaded = {}
 local lost_anything = false
+-- What a `:function … closure` holds is out of reach.
+local has_closure = false
 
 ---@param expression string Keeps the `s:` of a script.
 ---@return boolean any
@@ -91,6 +93,7 @@ function M.keep()
   function_listing = fn.execute('function')
   for heading in function_listing:gmatch(HEADINGS) do
     known_functions[heading] = true
+    has_closure = has_closure or heading:find('%)[%a ]* closure$') ~= nil
   end
 end
 
@@ -122,7 +125,7 @@ function M.restore()
     api.nvim_eval('CaretcheckRestore()')
     return delete_new_functions()
   end)
-  return ok and intact
+  return ok and intact and not has_closure
 end
 
 ---Whether a case may have missed a name that a new process would have autoloaded. That happens

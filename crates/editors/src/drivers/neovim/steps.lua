@@ -1,9 +1,12 @@
 -- Takes one step in the main loop, and tells a refusal from a programming error.
 
+local beeps = require('caretcheck.beeps')
 local builtins = require('caretcheck.builtins')
-local internals = require('caretcheck.internals')
+local conditions = require('caretcheck.conditions')
+local errors = require('caretcheck.errors')
 local plugins = require('caretcheck.plugins')
 local keyboard = require('caretcheck.keyboard')
+local timers = require('caretcheck.timers')
 
 local api, fn = vim.api, vim.fn
 local M = {}
@@ -22,52 +25,41 @@ local M = {}
 ---@field blocked string?
 ---@field reject string?
 
--- Vim script's counterparts of a Lua error: unknown names, wrong types, bad syntax, bad indexes.
-local FAULTS = {}
-for code in ([[
-  15 107 108 110 111 114 115 116 117 118 119 120 121 129 132 169 170 171 492 518 684 689 691 700
-  701 703 712 714 715 716 728 729 730 731 734 735 745 805 806 897 928 1174 1206 1210 1211
-]]):gmatch('%d+') do
-  FAULTS[code] = true
-end
+-- How often a step waits for short timers, each of which may start another.
+local TIMER_ROUNDS = 3
 
-local LUA_ERRORS = { '^E51%d%d:', '^Error executing', '^Lua[%w :]*: ', '^[%w%._ ]+ callback:' }
-
----@param message string
+---Does something, waits for all that it sets off, and says how that ended.
+---@param start function May return a test of whether it still runs.
+---@param any_beep_refuses boolean?
 ---@return Ending
-local function classify(message)
-  message = vim.trim((message:gsub('\nstack traceback:.*', '')))
-  -- An error of Vim's that passed through Lua is still that error.
-  message = message:match('.*Vim%(%a+%):(.*)') or message:match('.*Vim:(.*)') or message
-  for _, opening in ipairs(LUA_ERRORS) do
-    if message:find(opening) then
-      return { crash = message }
-    end
-  end
-  return FAULTS[message:match('^E(%d+):')] and { crash = message } or { signal = message }
-end
-
----@param start function Begins the step; may return a test of whether it still runs.
----@return Ending
-local function observe(start)
-  -- A setup may have unset the option, without which an error would go unheard.
-  api.nvim_command('noautocmd set errorbells | messages clear')
-  api.nvim_set_vvar('errmsg', '')
-  internals.forget_beep()
+function M.observe(start, any_beep_refuses)
+  -- A setup may have unset the option, by which an error stops the typing.
+  api.nvim_command('noautocmd set errorbells')
+  errors.forget()
+  beeps.listen()
   keyboard.begin_step()
   local blocked = keyboard.settle(start())
+  for _ = 1, TIMER_ROUNDS do
+    local is_running = not blocked and timers.short_ones()
+    if not is_running then
+      break
+    end
+    -- A timer's callback may only have scheduled the real work.
+    blocked = keyboard.settle(is_running) or keyboard.settle()
+  end
+  beeps.stop()
   if blocked then
     return { blocked = blocked }
-  elseif not internals.beeped() then
-    return {}
   end
-  -- `:silent!` sets v:errmsg too, but shows nothing.
-  local message = vim.v.errmsg
-  local last_line = message:match('[%w%p ]*$')
-  if message == '' or not fn.execute('messages'):find(last_line, 1, true) then
-    return { signal = 'beep' }
-  end
-  return classify(message)
+  local beeped, refused = beeps.heard()
+  return errors.shown(beeped) or { signal = (refused or beeped and any_beep_refuses) and 'beep' or nil }
+end
+
+---@param blocked boolean Neovim is in the middle of a command, where its messages cannot be read.
+---@return boolean
+local function has_failed(blocked)
+  local beeped, refused = beeps.heard()
+  return refused or beeped and not blocked and errors.shown(beeped) ~= nil
 end
 
 ---Runs Lua outside the driver's coroutine, so that a prompt in it can be noticed.
@@ -84,17 +76,19 @@ local function run_lua(code, what)
     return { crash = syntax_error }
   end
   local ok, value
-  local ending = observe(function()
+  -- Keys that the test's code runs itself are the test's own, and so is their beep.
+  local runs_keys = code:find('%f[%a]norm%f[%A]') or code:find('%f[%a]normal[! ]') or code:find('feedkeys')
+  local ending = M.observe(function()
     vim.schedule(function()
       ok, value = pcall(chunk)
     end)
     return function()
       return ok == nil
     end
-  end)
+  end, runs_keys ~= nil)
   if ok == false and not ending.blocked then
     local message = type(value) == 'string' and value or vim.inspect(value)
-    return message:find('Vim[(:]') and classify(message) or { crash = message }
+    return message:find('Vim[(:]') and errors.classify(message) or { crash = message }
   end
   return ending, value
 end
@@ -108,6 +102,9 @@ end
 ---@param code string
 ---@return Ending
 local function check(code)
+  if conditions.drops_a_comparison(code) then
+    return { reject = conditions.DROPPED }
+  end
   local view = fn.winsaveview()
   local ending, value = run_lua(code, 'check')
   if ending.blocked or ending.crash then
@@ -124,11 +121,11 @@ local function check(code)
 end
 
 ---@param keys string
----@param type_keys fun(keys: string)
+---@param type_keys fun(keys: string, has_failed: function)
 ---@return Ending
 local function press(keys, type_keys)
-  return observe(function()
-    type_keys(keys)
+  return M.observe(function()
+    type_keys(keys, has_failed)
   end)
 end
 

@@ -1,0 +1,116 @@
+-- Tells a refusal from a programming error, by what Neovim showed.
+
+local M = {}
+
+---@param codes string
+---@return table<string, boolean>
+local function set_of(codes)
+  local set = {}
+  for code in codes:gmatch('%d+') do
+    set[code] = true
+  end
+  return set
+end
+
+-- Vim script's counterparts of a Lua error: unknown names, wrong types, bad syntax, bad indexes,
+-- changes to what is locked, endless recursion, and an exception that nothing caught.
+local FAULTS = set_of([[
+  15 18 46 81 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 124 125 126 128 129 130 132
+  133 169 170 171 192 218 223 461 492 518 580 581 582 583 584 586 587 588 600 601 602 603 604 605 606 607
+  684 685 686 687 688 689 690 691 692 693 694 695 696 697 698 700 701 703 704 705 706 709 710 711 712 713
+  714 715 716 717 718 719 720 721 722 723 724 725 726 727 728 729 730 731 732 733 734 735 736 737 740 741
+  742 745 766 767 795 804 805 806 807 808 896 897 908 928 974 976 977 978 979 1085 1098 1174 1203 1206
+  1210 1211 1297 5555
+]])
+
+-- A malformed pattern or command, or a buffer that is gone. A person may type one; code must not.
+local FAULTS_IN_CODE = set_of([[
+  51 52 53 54 55 59 60 61 62 63 64 65 66 67 68 69 70 71 86 354 369 471 474 475 477 481 488 521 554 678
+  864 866 867 869 870 871 872 944 945 957
+]])
+
+local LUA_ERRORS = {
+  '^E51%d%d:',
+  '^Error executing',
+  '^Lua[%w :]*: ',
+  '^[%w%._ ]+ callback:',
+  -- What Lua itself raises stays a fault when a plugin catches it and shows it as an error.
+  ':%d+: attempt to ',
+  ':%d+: bad argument #',
+  ':%d+: stack overflow',
+  ":%d+: module '.*' not found",
+}
+
+-- Neovim 0.7 only prints the error of a Lua function that Vim script calls, as a timer's is.
+local PRINTS_LUA_ERRORS = vim.fn.has('nvim-0.8') == 0
+
+---@param message string One error.
+---@param in_code boolean? It came from a script, a function or an autocommand.
+---@return Ending
+function M.classify(message, in_code)
+  message = vim.trim((message:gsub('\nstack traceback:.*', '')))
+  -- An error of Vim's that passed through Lua is still that error.
+  local inner = message:match('.*Vim%(%a+%):(.*)') or message:match('.*Vim:(.*)')
+  if inner then
+    message, in_code = inner, true
+  end
+  for _, pattern in ipairs(LUA_ERRORS) do
+    if message:find(pattern) then
+      return { crash = message }
+    end
+  end
+  local code = message:match('^E(%d+):')
+  return (FAULTS[code] or in_code and FAULTS_IN_CODE[code]) and { crash = message } or { signal = message }
+end
+
+---The first programming error in the history of messages, which a later error must not hide.
+---@param history string
+---@param last string The last error, which is known in full.
+---@return string? crash
+local function first_crash(history, last)
+  local in_code = false
+  local lines = vim.split(history, '\n', { plain = true })
+  for index, line in ipairs(lines) do
+    in_code = in_code or line:find('^Error detected while') ~= nil or line:find('^Error in ') ~= nil
+    if line ~= '' and last:sub(1, #line) == line then
+      return M.classify(last, in_code).crash
+    end
+    if PRINTS_LUA_ERRORS and line:find('^[/.].*%.lua:%d+: ') then
+      return line
+    end
+    -- Only these openings mark an error: the history also has what was merely printed.
+    if line:find('^E%d+:') or line:find('^Error executing') or line:find('^[%w%._ ]+ callback:') then
+      local whole = line:find(':%s*$') and line .. ' ' .. (lines[index + 1] or '') or line
+      local crash = M.classify(whole, in_code).crash
+      if crash then
+        return crash
+      end
+    end
+  end
+end
+
+function M.forget()
+  vim.api.nvim_command('messages clear')
+  vim.api.nvim_set_vvar('errmsg', '')
+end
+
+---What the errors that were shown since `forget` amount to.
+---@param beeped boolean Whether there was any beep, as there is with an error under 'errorbells'.
+---@return Ending? ending None if no error was shown.
+function M.shown(beeped)
+  local last = vim.v.errmsg
+  if last == '' and not beeped and not PRINTS_LUA_ERRORS then
+    return nil
+  end
+  local history = vim.fn.execute('messages')
+  local crash = first_crash(history, last)
+  if crash then
+    return { crash = crash }
+  end
+  -- `:silent!` sets v:errmsg too, but shows nothing.
+  if last ~= '' and history:find(vim.trim(last):match('[%w%p ]*$'), 1, true) then
+    return M.classify(last)
+  end
+end
+
+return M

@@ -1,0 +1,154 @@
+//! The driver against a Neovim that runs in a terminal, with its usual start-up, on random keys.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use caretcheck_core::{Step, run_all, stable_hash};
+use caretcheck_editors::{Launch, driver_named};
+use libtest_mimic::Trial;
+use pretty_assertions::assert_eq;
+
+use crate::support::{case, missing_program, trials, with_setup};
+
+pub(crate) fn trials() -> Vec<Trial> {
+    let no_tmux = Command::new("tmux").arg("-V").output().is_err().then(|| "tmux".to_owned());
+    trials!(missing_program("CARETCHECK_NVIM", "nvim").or(no_tmux); random_keys_do_the_same)
+}
+
+const CASES: usize = 160;
+const COMMANDS_IN_A_CASE: usize = 8;
+
+/// A file's ending, its filetype and its text.
+const FILES: &[(&str, &str, &str)] = &[
+    ("none", "", "one (a two) three\n\n  é \"a b\". Last {x}"),
+    ("lua", "lua", "local a = { 1 }\nif a then\nprint('a (b')\nend"),
+    ("py", "python", "def f(a):\n    if a:  # a (b\n        return [a,\n  2]"),
+    ("c", "c", "int f(int a) {\n/* a } */\nreturn (a);\n}"),
+];
+
+/// Each goes from normal mode to normal mode. Spaces divide its steps, since the driver drops the
+/// rest of a step that is refused and a terminal does not.
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
+    "h", "l", "j", "k", "w", "b", "e", "$", "0", "G", "gg", "%", "}", "fa", ";", "3l", "x", "dd",
+    "dw", "di(", "da{", "J", "p", "P", "yy", "yiw", "~", "rz", ">>", "==", "=G", "u", ".", "<Esc>",
+    "ox<Esc>", "Oend<Esc>", "A:<CR>y<Esc>", "i{<CR>}<Esc>", "cw l <Esc>", "v e d", "V j >",
+    "v i( <Esc>", "QA!<Esc>", "ZiZ<Esc>", "\\A?<Esc>",
+];
+
+/// Mappings whose own keys beep, always or at the edge of a line.
+const PLUGIN: &str = r"
+    vim.keymap.set('n', 'Q', function() vim.cmd('normal! 99k') vim.cmd('normal! hx') end)
+    vim.keymap.set('n', 'Z', function() vim.cmd('normal! \27') end)
+    vim.keymap.set('n', '\\', '<Esc>0')
+";
+
+/// Only in the terminal: `:Record` notes the text with its cursor, and `:Finish` hands all over.
+const RECORDER: &str = r"
+    vim.g.loaded_python3_provider, vim.g.loaded_python_provider = 0, 0
+    local seen = {}
+    vim.api.nvim_create_user_command('Record', function()
+      local lines, at = vim.fn.getline(1, '$'), vim.api.nvim_win_get_cursor(0)
+      lines[at[1]] = lines[at[1]]:sub(1, at[2]) .. '|' .. lines[at[1]]:sub(at[2] + 1)
+      seen[#seen + 1] = table.concat(lines, '\n')
+    end, {})
+    vim.api.nvim_create_user_command('Finish', function()
+      vim.fn.writefile({ vim.json.encode(seen) }, 'partial')
+      os.rename('partial', 'seen')
+    end, {})
+    vim.cmd([[autocmd VimEnter * call timer_start(0, { -> writefile([], 'ready') })]])
+";
+
+/// A tmux server of the test's own.
+struct Terminal<'a>(&'a Path);
+
+impl Terminal<'_> {
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new("tmux");
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.join("socket")).args(args);
+        command.current_dir(self.0).env("HOME", self.0);
+        command
+    }
+
+    fn tmux(&self, args: &[&str]) -> String {
+        let output = self.command(args).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    fn wait_for(&self, file: &str) -> String {
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while !self.0.join(file).exists() {
+            assert!(Instant::now() < deadline, "{}", self.tmux(&["capture-pane", "-p"]));
+            thread::sleep(Duration::from_millis(20));
+        }
+        fs::read_to_string(self.0.join(file)).unwrap()
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        let _ = self.command(&["kill-server"]).output();
+    }
+}
+
+fn steps_of(index: usize) -> Vec<&'static str> {
+    let random = (0..COMMANDS_IN_A_CASE).flat_map(|place| {
+        let hash = stable_hash(&format!("{index} {place} keys")) >> 16;
+        COMMANDS[hash as usize % COMMANDS.len()].split(' ')
+    });
+    // These overwrite what `;`, `.` and `p` would recall from the terminal's earlier cases.
+    ["fa", "x"].into_iter().chain(random).collect()
+}
+
+fn in_a_terminal(folder: &Path) -> Vec<String> {
+    let mut typed = String::new();
+    for index in 0..CASES {
+        let (ending, _, text) = FILES[index % FILES.len()];
+        fs::write(folder.join(format!("{index}.{ending}")), format!("{text}\n")).unwrap();
+        typed += &format!(":silent edit! {index}.{ending}\r{}:Record\r", steps_of(index).concat());
+    }
+    // A bare escape would merge with the key after it.
+    let typed = typed.replace("<Esc>", "\x1b[27u").replace("<CR>", "\r") + ":Finish\r";
+    fs::write(folder.join("typed"), typed).unwrap();
+    fs::write(folder.join("recorder.lua"), RECORDER).unwrap();
+    let named = env::var("CARETCHECK_NVIM").ok().filter(|name| !name.is_empty());
+    let program = named.as_deref().unwrap_or("nvim");
+    let terminal = Terminal(folder);
+    let window = ["new-session", "-d", "-x", "80", "-y", "24", program];
+    let args =
+        ["--clean", "--cmd", "set noloadplugins", "-n", "-S", "plugin.lua", "-S", "recorder.lua"];
+    terminal.tmux(&[&window[..], &args].concat());
+    terminal.wait_for("ready");
+    terminal.tmux(&["load-buffer", "typed", ";", "paste-buffer", "-r"]);
+    serde_json::from_str(&terminal.wait_for("seen")).unwrap()
+}
+
+fn random_keys_do_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let plugin = folder.path().join("plugin.lua");
+    fs::write(&plugin, PLUGIN).unwrap();
+    let real = in_a_terminal(folder.path());
+    assert_eq!(real.len(), CASES);
+    let launch = Launch { loads: vec![plugin], ..Launch::default() };
+    let mut target = driver_named("nvim").unwrap().open(None, &launch).unwrap();
+    let (mut wanted, mut got) = (Vec::new(), Vec::new());
+    // One filetype after another, since a new setup needs a new process.
+    for (first, (_, filetype, text)) in FILES.iter().enumerate() {
+        for index in (first..CASES).step_by(FILES.len()) {
+            let steps = steps_of(index);
+            let typing = case(&format!("|{text}"), steps.iter().map(|&it| Step::Keys(it.into())));
+            let typing = with_setup(typing, &format!("vim.bo.filetype = '{filetype}'"));
+            let trace = run_all(&mut *target, &[typing]).unwrap().remove(0).unwrap();
+            let last = trace.outcomes.last().unwrap();
+            let state = last.state().unwrap_or_else(|| panic!("{steps:?}: {last:?}"));
+            let mut marked: Vec<char> = state.text().chars().collect();
+            marked.insert(state.primary().caret, '|');
+            wanted.push(format!("{filetype} {steps:?}: {:?}", real[index]));
+            got.push(format!("{filetype} {steps:?}: {:?}", String::from_iter(marked)));
+        }
+    }
+    assert_eq!(wanted, got);
+}
