@@ -16,6 +16,8 @@ pub(crate) fn trials() -> Vec<Trial> {
     let evil = emacs.clone().or(evil_folder().is_none().then(|| "evil".to_owned()));
     let mut all = trials!(emacs; text_survives_the_trip, signals_differ_from_crashes,
         bad_cases_are_rejected, prompts_block, nothing_leaks, a_rare_change_does_not_leak,
+        plain_errors_are_told_apart, errors_in_hooks_are_crashes, commands_are_run_as_by_a_user,
+        what_needs_a_screen_is_refused, a_check_drops_no_comparison, data_changed_in_place_does_not_leak,
         long_runs_keep_their_text_and_steps, faults_cost_one_case, commands_are_described, bad_launches_say_why);
     all.extend(trials!(evil; evil_takes_vim_commands, evil_can_be_turned_on_by_setup));
     all
@@ -92,6 +94,175 @@ fn signals_differ_from_crashes() {
         (case("|", [eval("(throw 'away 1)")]), "crash 0: No catch for tag…"),
     ];
     check(&mut *emacs(""), &table);
+}
+
+fn plain_errors_are_told_apart() {
+    let bugs = [
+        r#"(message "100%")"#,
+        r#"(error "100%")"#,
+        r#"(format "%d" "x")"#,
+        r#"(looking-at "a\\(x\\)?") (replace-match "" t t nil 1)"#,
+        r#"(looking-at "a") (replace-match "" t t nil 3)"#,
+        r#"(looking-at "a") (replace-match "\\x")"#,
+        "(set-buffer (with-temp-buffer (current-buffer)))",
+        "(funcall (byte-compile (lambda (b) (set-buffer b))) (with-temp-buffer (current-buffer)))",
+        "(goto-char (make-marker))",
+        r#"(search-backward "a" 2)"#,
+        "(cl-ecase 1 (2 3))",
+        "(cl-etypecase 1 (string 3))",
+        "(pcase-exhaustive 1 (2 3))",
+        "(funcall (cl-function (lambda (&key a) a)) :b 1)",
+        "(require 'no-such-library)",
+        r#"(condition-case e (message "100%") (error (signal (car e) (cdr e))))"#,
+    ];
+    let refusals = [
+        r#"(error "No list here")"#,
+        r#"(signal 'error (list "No list here"))"#,
+        r#"(funcall (byte-compile (lambda () (error "No list here"))))"#,
+        r#"(condition-case nil (message "100%") (error (error "No list here")))"#,
+        r#"(ignore-errors (message "100%")) (error "No list here")"#,
+        r#"(insert-file-contents "no-such-file")"#,
+        "(region-beginning)",
+        "(call-interactively 'upcase-region)",
+        "(self-insert-command -1 ?a)",
+        "(delete-window)",
+    ];
+    let bugs = bugs.map(|code| (case("|a", [eval(code)]), "crash 0: …"));
+    let refusals = refusals.map(|code| (case("|a", [eval(code)]), "|a signal: …"));
+    let typed = [
+        (case("|a", [keys("C-c a")]), "crash 0: Format string ends…"),
+        (case("|a", [keys("C-c b")]), "|a signal: No"),
+    ];
+    let prelude = r#"(require 'cl-lib) (require 'bytecomp)
+        (global-set-key "\C-ca" (lambda () (interactive) (message "100%")))
+        (global-set-key "\C-cb" (lambda () (interactive) (error "No")))"#;
+    check(&mut *emacs(prelude), &[&bugs[..], &refusals, &typed].concat());
+}
+
+fn errors_in_hooks_are_crashes() {
+    let hooked = |hook: &str, body: &str, typed| {
+        with_setup(case("|a", [keys(typed)]), &format!("(add-hook '{hook} (lambda () {body}))"))
+    };
+    let table = [
+        (hooked("pre-command-hook", "(car 1)", "C-f"), "crash 0: Error in pre-command-hook…"),
+        (hooked("post-command-hook", "(car 1)", "C-f"), "crash 0: Error in post-command-hook…"),
+        (hooked("post-command-hook", "(car 1)", "C-b"), "crash 0: Error in post-command-hook…"),
+        (hooked("post-command-hook", "(user-error \"No\")", "C-f"), "crash 0: Error in post…"),
+        (hooked("post-command-hook", "(read-string \"\")", "C-f"), "blocked 0: it asks…"),
+        (hooked("post-command-hook", "(ignore-errors (car 1))", "C-f"), "a|"),
+        (hooked("post-command-hook", "(ding)", "C-f"), "a|"),
+    ];
+    check(&mut *emacs(""), &table);
+}
+
+fn commands_are_run_as_by_a_user() {
+    let table = [
+        (case("|", [run("how")]), "t|"),
+        (case("|", [eval("(how)")]), "nil|"),
+        (case("|", [eval("(execute-kbd-macro (kbd \"M-x how RET\"))")]), "nil|"),
+        (case("|", [run("which-key-was-it")]), "RET|"),
+        (
+            case("|", [eval("(local-set-key \"%\" 'which-key-was-it)"), run("which-key-was-it")]),
+            "%|",
+        ),
+        (case("|", [run("which-key-was-it")]), "RET|"),
+        (with_setup(case("|", [run("c-electric-brace")]), "(c-mode)"), "}|"),
+        (case("|abc", [keys("C-s a"), run("forward-char"), keys("b")]), "abb|c"),
+        (case("|abc", [keys("C-s a")]), "a|bc"),
+        (case("|abc", [keys("b")]), "b|abc"),
+        (case("|abc", [run("forward-char"), keys("C-x z")]), "ab|c"),
+        (case("xy\na|bc\ncd", [run("end-of-visual-line")]), "xy\nabc|\ncd"),
+        (case("xy\na|bc\ncd", [run("kill-visual-line")]), "xy\na|\ncd clipboard=\"bc\""),
+    ];
+    let prelude = r#"
+        (defun how () (interactive) (insert (format "%s" (called-interactively-p 'interactive))))
+        (defun which-key-was-it () (interactive) (insert (single-key-description last-command-event)))"#;
+    check(&mut *emacs(prelude), &table);
+}
+
+fn what_needs_a_screen_is_refused() {
+    let long = format!("|{}\nb", "a".repeat(100));
+    let moved = format!("{}\n|b", "a".repeat(100));
+    let table = [
+        (case(&long, [keys("C-n")]), "blocked 0: `next-line` needs a long line to be wrapped…"),
+        (case(&long, [run("end-of-visual-line")]), "blocked 0: `end-of-visual-line` needs…"),
+        (with_setup(case(&long, [keys("C-n")]), "(setq truncate-lines t)"), &moved),
+        (case(&long, [keys("C-e C-f")]), &moved),
+        (case("|a", [keys("C-v")]), "blocked 0: `scroll-up-command` needs scrolling…"),
+        (case(&format!("|{}", "\n".repeat(50)), [keys("M-r")]), "blocked 0: `move-to-window-line…"),
+        (case("|a", [run("kmacro-start-macro")]), "blocked 0: `start-kbd-macro` needs…"),
+        (case("|a", [keys("C-f")]), "a|"),
+    ];
+    check(&mut *emacs(""), &table);
+}
+
+fn a_check_drops_no_comparison() {
+    let dropped = [
+        "(= (point) 99)\n(= (point) 1)",
+        "(progn (eobp) t)",
+        "(let ((here (point))) (and (bobp) (= here 99)) t)",
+        "(and t (save-excursion (looking-at \"x\") t))",
+        "(let ((here (point))) (= here 99)) t",
+        "mark-active t",
+    ];
+    let legal = [
+        "(forward-char) (= (point) 2)",
+        "(let ((here (point))) (helper-p) (= here 1))",
+        "(looking-at \"a\") (= (match-end 0) 2)",
+        "(or (bobp) (error \"No\")) t",
+        "(when (bobp) (forward-char)) (eobp)",
+        "(consp '(progn (= 1 2) t))",
+    ];
+    let dropped = dropped.map(|code| (case("|a", [holds(code)]), "rejected 0: the result of `…"));
+    let legal = legal.map(|code| (case("|a", [holds(code)]), "|a"));
+    check(&mut *emacs("(defun helper-p ())"), &[dropped, legal].concat());
+}
+
+/// Each command counts its calls in another kind of place, and inserts the count.
+fn data_changed_in_place_does_not_leak() {
+    let places = [
+        ("(cl-defstruct tally n) (defvar record (make-tally :n 0))", "(tally-n record)"),
+        ("", "(cl-get 'unheard-of 'calls 0)"),
+        ("(put 'forward-word 'calls 0)", "(get 'forward-word 'calls)"),
+        ("(put 'forward-char 'calls (list 0))", "(car (get 'forward-char 'calls))"),
+        ("(defvar long (make-list 900 0))", "(nth 800 long)"),
+        ("(defvar wide (vector (make-vector 900 0)))", "(aref (aref wide 0) 800)"),
+        ("(defvar table (make-hash-table)) (puthash 1 (list 0) table)", "(car (gethash 1 table))"),
+        ("(defvar empty (make-hash-table))", "(gethash 1 empty 0)"),
+        ("(defvar ring (list 0)) (setcdr ring ring)", "(car ring)"),
+        ("(defvar one (list 0)) (defvar same one)", "(car (and (eq one same) one))"),
+        ("(defvar bytes (make-string 1 0))", "(aref bytes 0)"),
+        ("(defvar chars (make-char-table nil 0))", "(aref chars ?a)"),
+        ("(setq tab-stop-list (list 0))", "(car tab-stop-list)"),
+        ("", "(car '(0))"),
+    ];
+    let mut library = r#";;; -*- lexical-binding: t -*-
+        (require 'cl-lib)
+        (let ((n 0)) (defun closed () (insert (format "%d" (setq n (1+ n))))))
+        (defalias 'compiled (funcall (byte-compile #'(lambda (n) (lambda () (cl-incf (car n))
+          (insert (format "%d" (car n)))))) (list 0)))
+        (defvar next (let ((n 0)) (lambda () (setq n (1+ n)))))
+        (defun held () (insert (format "%d" (funcall next))))
+        (defun redefined () (insert "1") (fset 'redefined #'ignore))"#
+        .to_owned();
+    let mut names = ["closed", "compiled", "held", "redefined"].map(String::from).to_vec();
+    for (index, (definition, place)) in places.iter().enumerate() {
+        library += &format!(
+            "{definition} (defun count-{index} () (insert (format \"%d\" (cl-incf {place}))))\n"
+        );
+        names.push(format!("count-{index}"));
+    }
+    let file = tempfile::Builder::new().suffix(".el").tempfile().unwrap();
+    fs::write(&file, library + "(provide 'counters)").unwrap();
+    let require = format!("(require 'counters {:?})", file.path());
+    // Often enough for the driver to start running cases in groups.
+    let table: Vec<_> =
+        names.iter().map(|name| (case("|", [run(name)]), "1|")).cycle().take(300).collect();
+    check(&mut *emacs(&require), &table);
+    let mut late = emacs("(require 'cl-lib) (require 'cl-extra) (require 'bytecomp)");
+    let table: Vec<_> =
+        table.into_iter().map(|(case, n)| (with_setup(case, &require), n)).collect();
+    check(&mut *late, &table);
 }
 
 fn bad_cases_are_rejected() {

@@ -2,6 +2,8 @@
 //! listed as ignored, with the reason; in CI they fail.
 
 mod emacs;
+#[cfg(unix)]
+mod emacs_terminal;
 mod neovim;
 mod neovim_plugins;
 #[cfg(unix)]
@@ -27,6 +29,8 @@ fn main() -> std::process::ExitCode {
     #[cfg(unix)]
     trials.extend(neovim_terminal::trials());
     trials.extend(emacs::trials());
+    #[cfg(unix)]
+    trials.extend(emacs_terminal::trials());
     trials.extend(program::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -8,22 +8,12 @@
 ;;; Code:
 
 (require 'caretcheck-catalogue)
+(require 'caretcheck-check)
+(require 'caretcheck-errors)
 (require 'caretcheck-evil)
 (require 'caretcheck-input)
 (require 'caretcheck-reset)
-
-(defconst caretcheck-case--bugs
-  '(args-out-of-range arith-error circular-list cl-assertion-failed cl-no-applicable-method
-    cyclic-function-indirection cyclic-variable-indirection invalid-function invalid-regexp
-    no-catch recursion-error setting-constant void-function void-variable
-    wrong-length-argument wrong-number-of-arguments wrong-type-argument)
-  "The conditions that no command signals on purpose.")
-
-(defconst caretcheck-case--bug-messages
-  (regexp-opt '("Lisp nesting exceeds" "Variable binding depth exceeds" "Invalid search bound"
-                "Not enough arguments for format string" "Format specifier doesn"
-                "Marker does not point anywhere" "Stack overflow in regexp matcher"))
-  "Matches the programming errors that Emacs signals as a plain `error'.")
+(require 'caretcheck-screen)
 
 (defvar caretcheck-case--fresh-side nil "The side state of a fresh buffer, as an alist.")
 (defvar caretcheck-case--plain-hook after-change-major-mode-hook "That hook with no global modes.")
@@ -45,8 +35,9 @@ FORMAT and ARGUMENTS give the reason."
   (throw 'caretcheck-rejected
          `(:reject ,(apply #'format format arguments) ,@(and step (list :step step)))))
 
-(defun caretcheck-case--eval (code step)
-  "Evaluate the string CODE, which is the setup or the step with the index STEP."
+(defun caretcheck-case--eval (code step &optional check)
+  "Evaluate the string CODE, which is the setup or the step with the index STEP.
+CHECK is non-nil if its value decides a check."
   (let ((parsed (gethash code caretcheck-case--code)))
     (unless parsed
       (let ((form (condition-case nil
@@ -55,6 +46,11 @@ FORMAT and ARGUMENTS give the reason."
                             step "`%s` is not Lisp; check its parentheses and quotes" code)))))
         (setq parsed (puthash code (cons form (caretcheck-catalogue-symbols form))
                               caretcheck-case--code))))
+    (let ((dropped (and check (caretcheck-check-dropped (car parsed) code))))
+      (when dropped
+        (caretcheck-case--reject
+         step "the result of `%S` is dropped, since only the last form counts; %s"
+         dropped "join the conditions with `and`, or give each its own `check`")))
     (caretcheck-reset-guard (cdr parsed))
     ;; A copy, since code can change its own quoted lists.
     (eval (copy-tree (car parsed)) t)))
@@ -63,13 +59,11 @@ FORMAT and ARGUMENTS give the reason."
   "Return the result for the error object FAILURE."
   (let* ((kind (car failure))
          (text (let ((print-length 20) (print-level 5)) (error-message-string failure)))
-         (named (if (memq kind '(error user-error)) text (format "%s (%s)" text kind)))
-         (bug (and (eq kind 'error) (string-match-p caretcheck-case--bug-messages text))))
-    (dolist (condition (get kind 'error-conditions))
-      (when (memq condition caretcheck-case--bugs) (setq bug t)))
-    (if (eq kind 'inhibited-interaction)
-        (list :blocked (catch 'caretcheck-blocked (caretcheck-input-block)))
-      (list (if bug :crash :signal) named))))
+         (named (if (memq kind '(error user-error)) text (format "%s (%s)" text kind))))
+    (pcase kind
+      ('inhibited-interaction (list :blocked (catch 'caretcheck-blocked (caretcheck-input-block))))
+      ('caretcheck-hook-error (list :crash (cadr failure)))
+      (_ (list (if (caretcheck-errors-bug-p failure text) :crash :signal) named)))))
 
 (defmacro caretcheck-case-attempt (&rest body)
   "Run BODY.
@@ -78,7 +72,10 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
   `(let ((ending (catch 'caretcheck-blocked
                    (catch 'caretcheck-failed
                      (condition-case failure
-                         (let ((inhibit-interaction t)) ,@body nil)
+                         (let ((inhibit-interaction t)
+                               (signal-hook-function #'caretcheck-errors-note))
+                           ,@body
+                           nil)
                        (t failure))))))
      (cond ((stringp ending) (list :blocked ending))
            (ending (caretcheck-case--failure ending)))))
@@ -266,7 +263,10 @@ has the syntax flag FLAG followed by one that has the next flag."
      ((not (or (functionp function) (commandp function)))
       (throw 'caretcheck-rejected (list :unknown name)))
      (t
-      (setq this-command function)
+      (when isearch-mode (isearch-done))
+      (setq this-command function real-this-command function)
+      (when (commandp function)
+        (setq last-command-event (caretcheck-input-event function)))
       (unwind-protect
           (progn
             ;; These hooks are where evil widens a selection and keeps the cursor on a character.
@@ -279,7 +279,8 @@ has the syntax flag FLAG followed by one that has the next flag."
                     (execute-kbd-macro function current-prefix-arg)))
               (caretcheck-case--call name function arguments index)))
         (when evil (run-hooks 'post-command-hook))
-        (setq last-command nil this-command nil prefix-arg nil))))))
+        (setq last-command nil this-command nil real-this-command nil prefix-arg nil
+              real-last-command function last-repeatable-command function))))))
 
 (defun caretcheck-case--keys (keys index)
   "Type KEYS, in the notation of `kbd', as the step with this INDEX."
@@ -302,8 +303,10 @@ has the syntax flag FLAG followed by one that has the next flag."
              (`(run . ,name) (caretcheck-case--run name (cdr (assq 'args step)) index))
              (`(keys . ,keys) (caretcheck-case--keys keys index))
              (`(eval . ,code) (caretcheck-case--eval code index))
-             (`(check . ,code) (unless (caretcheck-case--eval code index)
-                                 (user-error "It returned nil")))))))
+             (`(check . ,code) (unless (caretcheck-case--eval code index t)
+                                 (user-error "It returned nil"))))
+           (when defining-kbd-macro
+             (caretcheck-screen-refuse 'start-kbd-macro "typed keys to be recorded")))))
     (cond ((or (memq (car failure) '(:crash :blocked)) (eq (caar step) 'check)) failure)
           ((not (buffer-live-p caretcheck-case--buffer))
            (list :blocked "it killed the test's buffer"))

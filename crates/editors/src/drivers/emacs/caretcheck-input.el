@@ -8,6 +8,14 @@
 
 ;;; Code:
 
+(require 'caretcheck-errors)
+(require 'caretcheck-reset)
+
+(defvar caretcheck-input--keys nil "The keys that the test is typing.")
+(defvar caretcheck-input--command nil "The `real-this-command' of the latest key.")
+(defvar caretcheck-input--events (make-hash-table :test #'eq)
+  "For each command, (EVENT . KEYMAPS): its last event when KEYMAPS were active.")
+
 (defun caretcheck-input-block (&optional prompt)
   "End the case, because it asked for input with PROMPT."
   (throw 'caretcheck-blocked
@@ -37,6 +45,8 @@ A wait of some SECONDS for no key ends at once."
 
 (defun caretcheck-input--before-command ()
   "Forbid prompts once the keys have run out."
+  (when (and (eq executing-kbd-macro caretcheck-input--keys) (zerop (recursion-depth)))
+    (setq caretcheck-input--command real-this-command))
   (when executing-kbd-macro
     (setq inhibit-interaction (caretcheck-input--spent-p))))
 
@@ -53,24 +63,58 @@ A wait of some SECONDS for no key ends at once."
       (caretcheck-input-block))
     (call-interactively command)))
 
+(defun caretcheck-input-event (command)
+  "Return the last event of the keys that run COMMAND.
+If it has none, that is the RET that ends its name in the minibuffer."
+  (let* ((keymaps (current-active-maps t))
+         (known (gethash command caretcheck-input--events))
+         (earlier (cdr known))
+         (present keymaps))
+    (while (and present (eq (car present) (car earlier)))
+      (setq present (cdr present) earlier (cdr earlier)))
+    (if (and known (not present) (not earlier) (not (caretcheck-reset-tables-changed-p)))
+        (car known)
+      (let* ((keys (where-is-internal command keymaps t))
+             (event (if keys (aref keys (1- (length keys))) ?\r)))
+        ;; A cons is a range of characters.
+        (when (consp event) (setq event (car event)))
+        (unless (caretcheck-reset-tables-changed-p)
+          (puthash command (cons event keymaps) caretcheck-input--events))
+        event))))
+
+(defun caretcheck-input--resume (keys)
+  "Run the command loop on KEYS, as if it had never stopped."
+  ;; A loop starts by forgetting the prefix, running `post-command-hook', and taking the present
+  ;; command for the last.  So for that one run, the hook only puts these things back.
+  (let ((hook post-command-hook)
+        (commands (list last-command real-last-command prefix-arg last-prefix-arg)))
+    (setq post-command-hook
+          (list (lambda ()
+                  (setq post-command-hook hook
+                        this-command (pop commands)
+                        real-this-command (pop commands)
+                        prefix-arg (pop commands)
+                        last-prefix-arg (pop commands)))))
+    (execute-kbd-macro keys)))
+
 (defun caretcheck-input-type (keys)
   "Send the vector KEYS through the command loop."
-  ;; A macro starts by forgetting the last command and prefix, which earlier keys may have set.
-  (letrec ((previous last-command)
-           (prefix prefix-arg)
-           (remind (lambda ()
-                     (remove-hook 'pre-command-hook remind)
-                     (setq last-command previous prefix-arg prefix))))
-    (setq this-command nil)
-    (when (or previous prefix)
-      (add-hook 'pre-command-hook remind -100))
-    (condition-case failure
-        (execute-kbd-macro keys)
-      ((error quit)
-       ;; After an error the real loop starts again, which runs `post-command-hook'.
-       (setq prefix-arg nil)
-       (execute-kbd-macro [])
-       (signal (car failure) (cdr failure))))))
+  (let ((caretcheck-input--keys keys) (caretcheck-input--command nil))
+    (caretcheck-errors-watch-hooks
+     (lambda ()
+       (condition-case failure
+           (caretcheck-input--resume keys)
+         ((error quit)
+          ;; After an error the real loop starts again, which runs `post-command-hook'.
+          (setq prefix-arg nil real-this-command caretcheck-input--command)
+          (execute-kbd-macro [])
+          (signal (car failure) (cdr failure))))))))
+
+(defun caretcheck-input--interactive-kind (arguments)
+  "Return ARGUMENTS for `called-interactively-p', so that a test counts as a user."
+  (if (or (not executing-kbd-macro) (eq executing-kbd-macro caretcheck-input--keys))
+      '(any)
+    arguments))
 
 (defun caretcheck-input-install ()
   "Make prompts, beeps and pauses behave as a test needs."
@@ -87,11 +131,22 @@ A wait of some SECONDS for no key ends at once."
   ;; In batch mode a beep does not stop a macro, and a pause cannot be cut short.
   (advice-add 'ding :override
               (lambda (&optional go-on)
-                (when (and executing-kbd-macro (not go-on)) (user-error "Beep"))))
+                ;; Quitting is inhibited in the loop's hooks, where a signal would be a fault.
+                (when (and executing-kbd-macro (not go-on) (not inhibit-quit))
+                  (user-error "Beep"))))
   (advice-add 'undefined :override
               (lambda () (user-error "%s is undefined" (key-description (this-command-keys)))))
   (advice-add 'top-level :override (lambda () (signal 'quit nil)))
   (advice-add 'sit-for :override (lambda (&rest _) t))
+  (advice-add 'called-interactively-p :filter-args #'caretcheck-input--interactive-kind)
+  ;; A terminal or a window system sets these up.  Without one they would be Backspace.
+  (dolist (key '([delete] [kp-delete]))
+    (define-key local-function-key-map key [deletechar]))
+  ;; A search would end with the macro, and so with the step.
+  (add-hook 'isearch-mode-hook
+            (lambda ()
+              (when (eq executing-kbd-macro caretcheck-input--keys)
+                (remove-hook 'kbd-macro-termination-hook #'isearch-done))))
   (add-hook 'pre-command-hook #'caretcheck-input--before-command)
   (add-hook 'minibuffer-exit-hook #'caretcheck-input--leave-minibuffer)
   ;; An error in a recursive command loop, such as the minibuffer's, would end this Emacs.

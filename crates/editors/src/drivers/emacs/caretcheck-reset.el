@@ -6,16 +6,19 @@
 ;; longer than most cases do, so those that were ever found changed are kept on a short list,
 ;; which is put back after each case.  The server decides when to sweep.
 ;;
+;; Data that is changed in place is left to caretcheck-objects.el, which works the same way.
+;;
 ;; Libraries cannot be unloaded, so what loading one changes becomes part of the baseline.
 
 ;;; Code:
+
+(require 'caretcheck-objects)
 
 (defconst caretcheck-reset--void (make-symbol "void")
   "Stands for the value of a variable that has none.")
 
 (defvar caretcheck-reset--entries (make-hash-table :test #'eq)
-  "The baseline: for each variable, a list (SYMBOL VALUE . COPY).
-COPY, when there is one, shows whether VALUE was changed in place.")
+  "The baseline: for each variable, a cons (SYMBOL . VALUE).")
 
 (defvar caretcheck-reset--unchanged nil "The entries that no case has changed so far.")
 (defvar caretcheck-reset--changed nil "The entries that some case has changed.")
@@ -24,17 +27,31 @@ COPY, when there is one, shows whether VALUE was changed in place.")
 (defvar caretcheck-reset--buffers nil "The buffers that outlive a case.")
 (defvar caretcheck-reset--processes nil "The processes that outlive a case.")
 (defvar caretcheck-reset--load-depth 0 "How many loads are under way.")
-(defvar caretcheck-reset--before-load nil "The values and untouched symbols when the load began.")
+(defvar caretcheck-reset--before-load nil "How things stood when the load began.")
+(defvar caretcheck-reset--properties nil "Lists (SYMBOL PROPERTY [VALUE]) to put back.")
 
 (defsubst caretcheck-reset--value (symbol)
   "Return the global value of SYMBOL."
   (if (default-boundp symbol) (default-value symbol) caretcheck-reset--void))
 
 (defun caretcheck-reset-symbols ()
-  "Return a table with every symbol, which tells whether it is a variable."
+  "Return a table with a cons (BOUND . FUNCTION) for every symbol."
   (let ((table (make-hash-table :test #'eq :size 25000)))
-    (mapatoms (lambda (symbol) (puthash symbol (if (boundp symbol) 'bound 'void) table)))
+    (mapatoms (lambda (symbol)
+                (puthash symbol (cons (default-boundp symbol) (symbol-function symbol)) table)))
     table))
+
+(defun caretcheck-reset--watch-definitions (before)
+  "Watch the data of what was defined since the table of symbols BEFORE."
+  (let (symbols values)
+    (mapatoms (lambda (symbol)
+                (let* ((old (gethash symbol before))
+                       (entry (and (not (car old)) (gethash symbol caretcheck-reset--entries)))
+                       (variable (and entry (not (eq (cdr entry) caretcheck-reset--void)))))
+                  (when variable (push (cdr entry) values))
+                  (when (or variable (not (eq (symbol-function symbol) (cdr old))))
+                    (push symbol symbols)))))
+    (caretcheck-objects-watch values symbols)))
 
 (defun caretcheck-reset--values ()
   "Return a table of the global value of every variable."
@@ -44,68 +61,40 @@ COPY, when there is one, shows whether VALUE was changed in place.")
                   (puthash symbol (default-value symbol) table))))
     table))
 
-(defun caretcheck-reset--record (symbol value &optional copy)
-  "Make VALUE, with its COPY, the baseline of SYMBOL."
+(defun caretcheck-reset--record (symbol value)
+  "Make VALUE the baseline of SYMBOL."
   (let ((entry (gethash symbol caretcheck-reset--entries)))
-    (cond (entry (setcdr entry (cons value copy)))
+    (cond (entry (setcdr entry value))
           ((or (not (eq symbol (indirect-variable symbol)))
                (memq symbol '(gcs-done gc-elapsed))
                (string-suffix-p "-consed" (symbol-name symbol))
-               (string-match-p "\\`caretcheck-\\(reset\\|case\\|server\\)--" (symbol-name symbol))))
-          (t (push (puthash symbol (cons symbol (cons value copy)) caretcheck-reset--entries)
+               (string-match-p "\\`caretcheck-\\(reset\\|objects\\|case\\|server\\)--"
+                               (symbol-name symbol))))
+          (t (push (puthash symbol (cons symbol value) caretcheck-reset--entries)
                    caretcheck-reset--unchanged)))))
-
-(defun caretcheck-reset--small-p (value)
-  "Return non-nil if VALUE has few enough parts to be compared after each case."
-  (let ((pending (list value)) (budget 200))
-    (while (and pending (> (setq budget (1- budget)) 0))
-      (let ((part (pop pending)))
-        (cond ((consp part) (push (car part) pending) (push (cdr part) pending))
-              ((or (recordp part) (char-table-p part)) (setq budget 0))
-              ((vectorp part) (setq pending (append part pending))))))
-    (> budget 0)))
-
-(defun caretcheck-reset--copy (value)
-  "Return a copy of VALUE, if it is a small list, vector or table."
-  (cond ((hash-table-p value) (and (< (hash-table-count value) 50) (copy-hash-table value)))
-        ((or (keymapp value) (functionp value)) nil)
-        ((or (consp value) (vectorp value))
-         (and (caretcheck-reset--small-p value) (copy-tree value t)))))
-
-(defun caretcheck-reset--intact-p (value copy)
-  "Return non-nil if VALUE still has the contents of its COPY."
-  (if (not (hash-table-p value))
-      (equal value copy)
-    (let ((same (= (hash-table-count value) (hash-table-count copy))))
-      (maphash (lambda (key item) (unless (eql item (gethash key value)) (setq same nil))) copy)
-      same)))
 
 (defun caretcheck-reset--restore (entry)
   "Give the variable of ENTRY its baseline.  Return non-nil if it had lost it."
-  (let* ((symbol (car entry))
-         (modified (and (cddr entry) (not (caretcheck-reset--intact-p (cadr entry) (cddr entry))))))
-    (when modified
-      (setcar (cdr entry) (caretcheck-reset--copy (cddr entry))))
-    (unless (eql (caretcheck-reset--value symbol) (cadr entry))
-      ;; A few variables are read-only, though Emacs itself changes them.
-      (ignore-errors
-        (if (eq (cadr entry) caretcheck-reset--void)
-            (makunbound symbol)
-          (set-default symbol (cadr entry))))
-      t)))
+  (unless (eql (caretcheck-reset--value (car entry)) (cdr entry))
+    ;; A few variables are read-only, though Emacs itself changes them.
+    (ignore-errors
+      (if (eq (cdr entry) caretcheck-reset--void)
+          (makunbound (car entry))
+        (set-default (car entry) (cdr entry))))
+    t))
 
 (defun caretcheck-reset-all ()
-  "Put back every variable.
+  "Put back every variable and object.
 Return non-nil if `caretcheck-reset-known' had missed any."
   (let (missed)
     (dolist (entry caretcheck-reset--unchanged)
-      (when (and (or (cddr entry) (not (eq (caretcheck-reset--value (car entry)) (cadr entry))))
+      (when (and (not (eq (caretcheck-reset--value (car entry)) (cdr entry)))
                  (caretcheck-reset--restore entry))
         (push entry missed)))
     (dolist (entry missed)
       (setq caretcheck-reset--unchanged (delq entry caretcheck-reset--unchanged))
       (push entry caretcheck-reset--changed))
-    missed))
+    (or (caretcheck-objects-restore-rest) missed)))
 
 (defun caretcheck-reset-known ()
   "Undo what cases are known to change."
@@ -120,12 +109,15 @@ Return non-nil if `caretcheck-reset-known' had missed any."
   (while caretcheck-reset--journal
     (let ((caretcheck-reset--load-depth 1))
       (ignore-errors (funcall (pop caretcheck-reset--journal)))))
+  (while caretcheck-reset--properties
+    (apply #'caretcheck-reset--restore-property (pop caretcheck-reset--properties)))
   (while caretcheck-reset--symbols
     (pcase-let ((`(,symbol ,function ,plist) (pop caretcheck-reset--symbols)))
       (unless (eq (symbol-function symbol) function) (fset symbol function))
       (unless (equal (symbol-plist symbol) plist) (setplist symbol plist))))
+  (caretcheck-objects-restore-known)
   (dolist (entry caretcheck-reset--changed)
-    (when (or (cddr entry) (not (eq (caretcheck-reset--value (car entry)) (cadr entry))))
+    (unless (eq (caretcheck-reset--value (car entry)) (cdr entry))
       (caretcheck-reset--restore entry))))
 
 (defun caretcheck-reset-kill-buffer (buffer)
@@ -147,12 +139,34 @@ Return non-nil if `caretcheck-reset-known' had missed any."
 (defun caretcheck-reset-guard (symbols)
   "Arrange to undo what a test's code, which names SYMBOLS, defines."
   (dolist (symbol symbols)
-    (unless (or (default-boundp symbol) (gethash symbol caretcheck-reset--entries))
-      (caretcheck-reset--record symbol caretcheck-reset--void))
+    (let ((entry (gethash symbol caretcheck-reset--entries)))
+      (cond (entry (caretcheck-objects-watch-variable symbol (cdr entry)))
+            ((not (default-boundp symbol))
+             (caretcheck-reset--record symbol caretcheck-reset--void))))
     (push (list symbol (symbol-function symbol) (copy-sequence (symbol-plist symbol)))
           caretcheck-reset--symbols)))
 
 ;;;; Tables that are changed in place
+
+(defun caretcheck-reset-tables-changed-p ()
+  "Return non-nil if this case has changed a keymap, a syntax table or an abbrev."
+  (and caretcheck-reset--journal t))
+
+(defun caretcheck-reset--note-property (symbol property &rest _)
+  "Arrange to give SYMBOL its present PROPERTY again."
+  (when (and (zerop caretcheck-reset--load-depth) (symbolp symbol))
+    (let ((old (plist-member (symbol-plist symbol) property)))
+      (push `(,symbol ,property ,@(and old (list (cadr old)))) caretcheck-reset--properties))))
+
+(defun caretcheck-reset--restore-property (symbol property &rest value)
+  "Give SYMBOL the PROPERTY that is in the list VALUE, or none if that is empty."
+  (if value
+      (setplist symbol (plist-put (symbol-plist symbol) property (car value)))
+    (let* ((head (cons nil (symbol-plist symbol))) (before head))
+      (while (and (cdr before) (not (eq (cadr before) property)))
+        (setq before (cddr before)))
+      (when (cdr before) (setcdr before (nthcdr 3 before)))
+      (setplist symbol (cdr head)))))
 
 (defun caretcheck-reset--note-key (keymap key &rest _)
   "Arrange to give KEY its present binding in KEYMAP again."
@@ -194,9 +208,11 @@ Emacs 28 keeps one for each call, which slows every later case."
       (setcdr depths (assq-delete-all (caar depths) (cdr depths))))))
 
 (defun caretcheck-reset--watch-tables ()
-  "Keep a journal of changes to keymaps, syntax tables and abbrevs."
+  "Keep a journal of changes to keymaps, syntax tables, abbrevs and properties."
   (when (< emacs-major-version 29)
     (advice-add 'add-hook :after #'caretcheck-reset--trim-depths))
+  (dolist (setter '(put function-put cl-remprop))
+    (advice-add setter :before #'caretcheck-reset--note-property))
   (advice-add 'define-abbrev :before #'caretcheck-reset--note-abbrev)
   (advice-add 'modify-syntax-entry :before #'caretcheck-reset--note-syntax)
   (advice-add 'define-key :before #'caretcheck-reset--note-key)
@@ -216,16 +232,20 @@ Emacs 28 keeps one for each call, which slows every later case."
     (dolist (saved caretcheck-reset--symbols)
       (when (equal (cdr saved) (list (symbol-function (car saved)) (symbol-plist (car saved))))
         (push saved untouched)))
-    (setq caretcheck-reset--before-load (cons (caretcheck-reset--values) untouched))))
+    (setq caretcheck-reset--before-load
+          (list (caretcheck-reset--values) untouched (caretcheck-reset-symbols)
+                (caretcheck-objects-differing)))))
 
 (defun caretcheck-reset--end-load ()
   "Make what the load changed part of the baseline."
-  (pcase-let ((`(,before . ,untouched) caretcheck-reset--before-load))
+  (pcase-let ((`(,before ,untouched ,symbols ,objects) caretcheck-reset--before-load))
     (maphash (lambda (symbol value)
                (unless (eql value (gethash symbol before caretcheck-reset--void))
                  (ignore-error void-variable
                    (caretcheck-reset--record symbol (default-toplevel-value symbol)))))
              (caretcheck-reset--values))
+    (caretcheck-objects-keep-changes objects)
+    (caretcheck-reset--watch-definitions symbols)
     (dolist (saved untouched)
       (setcdr saved (list (symbol-function (car saved))
                           (copy-sequence (symbol-plist (car saved))))))))
@@ -242,13 +262,14 @@ Emacs 28 keeps one for each call, which slows every later case."
   "Make the present the baseline.
 PRISTINE has the symbols of Emacs itself.  Others are also watched
 for changes in place, and for becoming variables."
+  (maphash #'caretcheck-reset--record (caretcheck-reset--values))
+  (caretcheck-reset--watch-definitions pristine)
   (caretcheck-reset--watch-tables)
   (advice-add 'do-after-load-evaluation :around
               (lambda (evaluate file) (let ((load-in-progress t)) (funcall evaluate file))))
-  (maphash (lambda (symbol value)
-             (let ((own (not (eq (gethash symbol pristine) 'bound))))
-               (caretcheck-reset--record symbol value (and own (caretcheck-reset--copy value)))))
-           (caretcheck-reset--values))
+  ;; That advice is part of the baseline, but its code is not the user's.
+  (caretcheck-objects-keep-changes nil)
+  (setq caretcheck-reset--properties nil)
   (mapatoms (lambda (symbol)
               (unless (or (gethash symbol pristine) (default-boundp symbol))
                 (caretcheck-reset--record symbol caretcheck-reset--void))))

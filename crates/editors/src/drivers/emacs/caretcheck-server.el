@@ -157,6 +157,7 @@ process starts with groups that are smaller than the one that hung."
         make-backup-files nil
         auto-save-default nil
         create-lockfiles nil)
+  (caretcheck-screen-install)
   (caretcheck-input-install))
 
 (defun caretcheck-serve ()

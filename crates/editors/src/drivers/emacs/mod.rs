@@ -36,8 +36,9 @@ const ARGS: &[&str] =
     &["-Q", "--batch", "-l", "../driver/caretcheck-start.el", "-f", "caretcheck-start"];
 
 const FILES: &[(&str, &str)] = embed! {
-    "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-evil.el" "caretcheck-input.el"
-    "caretcheck-reset.el" "caretcheck-server.el" "caretcheck-start.el"
+    "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-check.el" "caretcheck-errors.el"
+    "caretcheck-evil.el" "caretcheck-input.el" "caretcheck-objects.el" "caretcheck-reset.el"
+    "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el"
 };
 
 /// Where the compiled driver is kept, but for the version of Emacs at the end of the name.
