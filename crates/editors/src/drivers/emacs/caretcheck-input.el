@@ -143,10 +143,10 @@ If it has none, that is the RET that ends its name in the minibuffer."
   (dolist (key '([delete] [kp-delete]))
     (define-key local-function-key-map key [deletechar]))
   ;; A search would end with the macro, and so with the step.
-  (add-hook 'isearch-mode-hook
-            (lambda ()
-              (when (eq executing-kbd-macro caretcheck-input--keys)
-                (remove-hook 'kbd-macro-termination-hook #'isearch-done))))
+  (advice-add 'isearch-mode :after
+              (lambda (&rest _)
+                (when (eq executing-kbd-macro caretcheck-input--keys)
+                  (remove-hook 'kbd-macro-termination-hook #'isearch-done))))
   (add-hook 'pre-command-hook #'caretcheck-input--before-command)
   (add-hook 'minibuffer-exit-hook #'caretcheck-input--leave-minibuffer)
   ;; An error in a recursive command loop, such as the minibuffer's, would end this Emacs.
