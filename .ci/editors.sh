@@ -21,7 +21,8 @@ if ! command -v micromamba >/dev/null; then
 fi
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/caretcheck/editors
 if ! [ -x "$prefix/bin/emacs" ] || ! [ -x "$prefix/bin/nvim" ]; then
-    micromamba create -y -q -p "$prefix" -c conda-forge emacs nvim
+    # The versions that tests/real_bugs.rs knows.
+    micromamba create -y -q -p "$prefix" -c conda-forge emacs=30.2 nvim=0.12
 fi
 export CI=true CARETCHECK_EMACS="$prefix/bin/emacs" CARETCHECK_NVIM="$prefix/bin/nvim"
 "$CARETCHECK_EMACS" --version | head -n 1

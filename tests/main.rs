@@ -7,6 +7,7 @@ mod convert;
 mod editor_search;
 mod emacs;
 mod faults;
+mod files;
 mod format;
 mod fuzz;
 mod generate;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Project, Run, editor, evil_folder, repo, say_skipped};
+use crate::support::{Project, Run, editor, evil_folder, repo, skip_outside_ci};
 
 /// How many tests of the suite failed as it says, and how many passed though it says that they fail.
 fn shown_and_fixed(suite: &str, more: &[&str]) -> (u64, usize) {
@@ -11,11 +11,14 @@ fn shown_and_fixed(suite: &str, more: &[&str]) -> (u64, usize) {
     (run.json()["xfailed"].as_u64().unwrap(), run.stdout.matches("it passes, but is").count())
 }
 
-/// Which of these versions of the editor is installed. Another may have fixed a bug.
+/// Which of these versions of the editor is installed. Another may have fixed a bug, so in CI it
+/// fails the test until someone has checked it and listed it here.
 fn version_among<'a>(name: &str, versions: &[&'a str]) -> Option<&'a str> {
     let banner = Run::of(Command::new(editor(name)?).arg("--version")).stdout;
     let known = versions.iter().copied().find(|version| banner.starts_with(version));
-    known.or_else(|| say_skipped(&format!("the bugs are known in {versions:?}")))
+    let found = banner.lines().next().unwrap_or_default();
+    known
+        .or_else(|| skip_outside_ci(&format!("the bugs are known in {versions:?}, not in {found}")))
 }
 
 #[test]
@@ -29,7 +32,7 @@ fn those_of_emacs() {
 fn those_of_evil_under_emacs() {
     let known = |folder: String| match folder.ends_with("1.14.2") {
         true => Some(folder),
-        false => say_skipped("the bugs are known in evil 1.14.2"),
+        false => skip_outside_ci("the bugs are known in evil 1.14.2"),
     };
     if let (Some(folder), Some(_)) = (evil_folder().and_then(known), editor("emacs")) {
         assert_eq!(shown_and_fixed("evil", &["--load", &folder]), (6, 0));

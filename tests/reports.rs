@@ -54,7 +54,7 @@ fn junit_has_a_case_for_each_test_and_text_stays_text() {
 
 #[test]
 fn bad_input_replaces_an_earlier_junit_file() {
-    let project = Project::with(&[("a.caret", "tset"), ("out/junit.xml", "all passed")]);
+    let project = Project::with(&[("a.caret", "tset"), ("out/junit.xml", "<testsuites/>")]);
     project.run(&["test", "--junit", "out/junit.xml"]).exits(2);
     let status = &junit(&project).test_suites[0].test_cases[0].status;
     assert!(matches!(status, TestCaseStatus::NonSuccess { kind: NonSuccessKind::Error, .. }));
@@ -62,16 +62,18 @@ fn bad_input_replaces_an_earlier_junit_file() {
     project.run(&["test", "--junit", "out"]).exits(2).says("cannot write out");
 }
 
-/// The commands that GitHub would obey.
+/// The lines that GitHub would obey.
 fn commands(log: &str) -> Vec<&str> {
     let (mut obeyed, mut resume) = (Vec::new(), None);
-    for line in log.lines().map(str::trim_start).filter(|line| line.starts_with("::")) {
-        match (&resume, line.strip_prefix("::stop-commands::")) {
-            (Some(_), _) => resume = resume.filter(|resume| resume != line),
-            (None, Some(token)) => resume = Some(format!("::{token}::")),
+    let is_command = |line: &&str| line.starts_with("::") || line.contains("##[");
+    for line in log.lines().map(str::trim_start).filter(is_command) {
+        match (&resume, line.split_once("##[stop-commands]")) {
+            (Some(_), _) => resume = resume.filter(|resume| !line.contains(resume)),
+            (None, Some((_, token))) => resume = Some(format!("##[{token}]")),
             (None, None) => obeyed.push(line),
         }
     }
+    assert_eq!(resume, None, "{log}");
     obeyed
 }
 
@@ -99,11 +101,92 @@ fn a_search_reports_its_findings_and_the_commands_without_one() {
         let project = Project::with(&[("lib.rhai", library)]);
         let args = [verb, "lib.rhai", "--cases", "50", "--github", "--junit", "out/junit.xml"];
         let run = project.run(&args).exits(1).says("::error file=findings/crashes_crash_");
-        run.says(".caret,line=3,title=crashes%3A crash::position -1").says("::stop-commands::");
+        run.says(".caret,line=3,title=crashes%3A crash::position -1");
         let report = junit(&project);
         let skipped: usize = report.test_suites.iter().map(|suite| suite.skipped).sum();
         assert_eq!((report.tests, report.failures, skipped), (3, 1, 1));
         project.run(&[verb, "missing.rhai", "--junit", "out/junit.xml"]).exits(2);
         assert_eq!((junit(&project).tests, junit(&project).errors), (1, 1));
     }
+}
+
+#[test]
+fn no_verb_passes_on_a_workflow_command() {
+    let library = r###"
+/// ::warning::doc ##[warning]
+fn loud() { print("::warning::a\n ::warning::b ##[warning]"); this.insert(0, "#" + "#[warning]"); }
+fn falls() { throw "a\n::warning::thrown ##[warning]"; }
+/// @ensures after.text == "##[warning]"
+fn wrong() { this.insert(0, "a"); }
+"###;
+    let project = Project::with(&[
+        ("lib.rhai", library),
+        ("a.caret", "target lib.rhai\ntest ##[warning]\n\"|\"\nrun loud\nrun falls\n\"|\"\n"),
+        ("broken.caret", "::warning::a ##[warning]\n"),
+        ("a.el", "(carettest-tesmo-test a \"<p0>#<p1>##[warning]\" 'forward-char)"),
+    ]);
+    for line in [
+        "test a.caret",
+        "test a.caret --json",
+        "test broken.caret",
+        "fmt broken.caret",
+        "fuzz lib.rhai --cases 30",
+        "audit lib.rhai --cases 30 --json",
+        "review --list",
+        "commands lib.rhai",
+        "gen lib.rhai --search 30 | tee made.caret",
+        "convert a.el | tee lisp.caret",
+        "convert lisp.caret",
+    ] {
+        let run = project.shell(&format!("GITHUB_ACTIONS=true caretcheck {line}"));
+        let log = [run.stdout, run.stderr].concat();
+        assert!(log.contains("warning"), "{line}: {log}");
+        assert!(commands(&log).iter().all(|it| it.starts_with("::error ")), "{line}: {log}");
+    }
+    project.run(&["test", "made.caret"]).exits(0);
+    let report = project.run(&["test", "a.caret", "--json", "--github"]).json();
+    assert_eq!(report["tests"][0]["name"], "##[warning]");
+}
+
+#[test]
+fn annotations_are_as_few_and_as_short_as_github_shows() {
+    let long = "é".repeat(5000);
+    let failing = |n| format!("test t{n} {long}\n\"|\"\nassert \"{long}\" == \"\"\n");
+    for (failures, last) in [(10, "title=t9 é"), (25, "title=16 more failures::")] {
+        let project =
+            Project::with(&[("a.caret", &(0..failures).map(failing).collect::<String>())]);
+        let log = project.run(&["test", "--github"]).exits(1).stdout;
+        let annotations = commands(&log);
+        assert_eq!(annotations.len(), 10);
+        assert!(annotations[9].contains(last), "{}", annotations[9]);
+        assert!(annotations.iter().all(|it| it.len() < 4500));
+    }
+}
+
+#[test]
+fn tests_with_one_name_are_told_apart_in_junit() {
+    let tests =
+        ["a", "a", "a (2)", "b", "a"].map(|name| format!("test {name}\n\"|\"\nassert true\n"));
+    let project = Project::with(&[("a.caret", &tests.concat())]);
+    project.run(&["test", "--junit", "out/junit.xml"]).exits(0);
+    let report = junit(&project);
+    let names = report.test_suites[0].test_cases.iter().map(|case| case.name.as_str());
+    assert_eq!(names.collect::<Vec<_>>(), ["a", "a (3)", "a (2)", "b", "a (4)"]);
+}
+
+#[test]
+fn findings_with_one_name_are_told_apart_in_junit() {
+    let library = "/// @ensures after.len == 0\n/// @ensures after.point < 0\nfn stay() {}";
+    let project = Project::with(&[("lib.rhai", library)]);
+    let mut report = project
+        .run(&["fuzz", "lib.rhai", "--cases", "50", "--shard", "1/1", "--seed", "1", "--json"])
+        .json();
+    for finding in report["findings"].as_array_mut().unwrap() {
+        finding["file"] = "both.caret".into();
+    }
+    project.write("report.json", report.to_string());
+    project.run(&["merge", "report.json", "--junit", "out/junit.xml"]).exits(1);
+    let report = junit(&project);
+    let names = report.test_suites[0].test_cases.iter().map(|case| case.name.as_str());
+    assert_eq!(names.collect::<Vec<_>>(), ["stay: contract", "stay: contract (2)"]);
 }

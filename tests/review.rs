@@ -261,3 +261,16 @@ fn a_moved_file_still_loads_its_emacs_package() {
     let project = Project::with(&[("my.el", package)]);
     check_moved(&project, &["audit", "emacs", "my-step", "--load", "my.el"]);
 }
+
+#[test]
+fn findings_that_were_not_chosen_are_still_left() {
+    let (project, file) = audited("home");
+    audit(&project, "rub_out", "1");
+    audit(&project, "star", "1");
+    let all = project.run(&["review", "--json"]).json()["findings"].as_array().unwrap().len();
+    let run = project.run(&["review", "--filter", "star", "--list"]);
+    run.says(&format!("1 finding to review, and {} not chosen", all - 1));
+    project.run(&["review", "--filter", "star", "--bug"]).says(&format!(", {} left", all - 1));
+    project.run(&["review", &file, "--bug"]).says(&format!(", {} left", all - 2));
+    project.run(&["review", "findings", "--bug"]).says(", 0 left");
+}

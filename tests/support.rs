@@ -142,9 +142,14 @@ pub(crate) fn debian_package(name: &str) -> Option<String> {
 }
 
 fn skip(program: &str) -> Option<String> {
+    skip_outside_ci(&format!("{program} is not installed"))
+}
+
+/// Says that the test is skipped; in CI it fails.
+pub(crate) fn skip_outside_ci<T>(why: &str) -> Option<T> {
     let in_ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value, "" | "0" | "false"));
-    assert!(!in_ci, "{program} is not installed");
-    say_skipped(&format!("{program} is not installed"))
+    assert!(!in_ci, "{why}");
+    say_skipped(why)
 }
 
 pub(crate) fn say_skipped<T>(why: &str) -> Option<T> {

@@ -168,6 +168,65 @@ fn a_server_that_keeps_failing_is_left_alone() {
 }
 
 #[test]
+fn a_failure_with_status_200_is_a_failure() {
+    let raw = |body: &str| Response::Raw(200, String::new(), body.into());
+    let failures = [
+        (raw(""), "answered 200: the reply is empty"),
+        (raw("{}"), "answered 200: the reply is empty"),
+        (raw("<p>Log in first"), "not JSON: <p>Log in first"),
+        (raw(r#"{"error": "no model is loaded"}"#), "answered 200: no model is loaded"),
+        (raw(r#"{"choices": [{"error": {"message": "gone"}}]}"#), "answered 200: gone"),
+        (error(200, SOON, json!({ "message": format!("bad {KEY}") })), "answered 200: bad [key]"),
+        (Response::Says(" ".into()), "3 requests, 3300 tokens"),
+        (says(json!({ "error": "too long" })), "answered 200: too long"),
+    ];
+    for ((response, words), provider) in failures.into_iter().zip(PROVIDERS.iter().rev().cycle()) {
+        let server = Server::start(move |_, _| response.clone());
+        let run = audit(&project(&several_commands()), &one_request(provider, &server));
+        run.exits(3).says(words).says("3 requests in a row failed");
+        assert_eq!(server.requests().len(), 3);
+    }
+    let quota = json!({ "type": "insufficient_quota", "message": "pay up" });
+    check(&PROVIDERS[1..], error(200, SOON, quota), 9, (3, "the quota is spent", 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_that_succeeds_without_an_answer_has_failed() {
+    for (script, words) in [
+        ("echo log in first >&2", "the reply is empty; it said: log in first"),
+        (r#"echo '{"error": {"message": "no credit"}}'"#, "failed: no credit"),
+    ] {
+        let project = project(&several_commands());
+        project.write("judge.sh", script);
+        let run = audit(&project, &["--judge", "cmd:sh judge.sh"]);
+        run.exits(3).says(words).says("3 requests in a row failed");
+    }
+}
+
+#[test]
+fn a_prompt_that_ollama_may_cut_gets_a_warning() {
+    for (fingerprint, words, warns) in
+        [("fp_ollama", 5000, true), ("fp_ollama", 1, false), ("fp_1", 5000, false)]
+    {
+        let server = Server::start(move |_, request| {
+            let message =
+                json!({ "content": Model::new(CORRECT).answer(&request.prompt()).to_string() });
+            let body =
+                json!({ "system_fingerprint": fingerprint, "choices": [{ "message": message }] });
+            Response::Raw(200, String::new(), body.to_string())
+        });
+        let project = project(CORRECT);
+        project.write("glossary", "word ".repeat(words));
+        let more = ["--context", "glossary", "--json"];
+        let run =
+            audit(&project, &[&one_request(PROVIDERS[1], &server)[..], &more].concat()).exits(0);
+        assert_eq!(run.stderr.contains("OLLAMA_CONTEXT_LENGTH=16384"), warns, "{}", run.stderr);
+        assert_eq!(run.json()["judge"]["warning"].is_string(), warns);
+    }
+}
+
+#[test]
 fn a_budget_stops_the_run_and_the_next_one_goes_on() {
     let server =
         Server::start(|_, request| says(Model::new(&several_commands()).answer(&request.prompt())));

@@ -22,7 +22,7 @@ use crate::store::Store;
 /// Where `review` files its decisions, and searches read them.
 pub const SUITE: &str = "tests";
 /// In the folder of findings.
-const CONTRACTS: &str = "contracts.toml";
+pub const CONTRACTS: &str = "contracts.toml";
 
 pub struct Request<'a> {
     pub targets: Targets<'a>,

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use caretcheck_core::{Error, Globs, pool};
 use caretcheck_format::Settings;
-use caretcheck_runner::{Overrides, TargetSpec};
+use caretcheck_runner::{Overrides, TargetSpec, target_sources};
 use clap::Args;
 
+use crate::destinations::named_files;
 use crate::output::shell_word;
 
 /// The words of this command line, quoted for a shell.
@@ -17,6 +18,15 @@ pub(crate) fn typed() -> Vec<String> {
 
 pub(crate) fn typed_without(flag: &str) -> Vec<String> {
     typed().into_iter().filter(|word| word != flag).collect()
+}
+
+/// The files that a target names. If it is broken, which the run will report, only `loads` are known.
+pub(crate) fn inputs_of_target(target: &str, loads: &[PathBuf]) -> Vec<PathBuf> {
+    let mut inputs = loads.to_vec();
+    if let Ok(spec) = TargetSpec::parse(Some(target), Path::new(".")) {
+        inputs.extend(named_files(target_sources(&spec)).into_iter().chain(spec.texts()));
+    }
+    inputs
 }
 
 /// What goes with any target.
@@ -41,6 +51,10 @@ impl Preparation {
             setups: self.setup.clone(),
             timeout: self.timeout,
         }
+    }
+
+    pub(crate) fn inputs(&self, target: &str) -> Vec<PathBuf> {
+        inputs_of_target(target, &self.load)
     }
 
     pub(crate) fn spec(&self, target: &str) -> Result<TargetSpec, Error> {
@@ -69,6 +83,10 @@ impl Selection {
         let globs =
             spec.globs(Globs { include: self.globs.clone(), exclude: self.exclude.clone() });
         Ok((spec, globs))
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        self.preparation.inputs(&self.target)
     }
 
     pub(crate) fn only(&self, command: &str) -> Self {

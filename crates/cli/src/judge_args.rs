@@ -72,6 +72,15 @@ impl Asking {
         if self.dry_run && status == Status::Incomplete { Status::Clean } else { status }
     }
 
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let own = match &self.judge {
+            JudgeSpec::Program(argv) => argv.iter().map(PathBuf::from).collect(),
+            JudgeSpec::Folder(folder) => vec![folder.clone()],
+            _ => Vec::new(),
+        };
+        [own, self.context.clone(), vec![self.cache.clone()]].concat()
+    }
+
     pub(crate) fn context(&self) -> Result<Vec<String>, Error> {
         self.context.iter().map(|path| Ok(files::read_text(path)?.0)).collect()
     }

@@ -23,7 +23,8 @@ impl Log {
                 path.display()
             )));
         }
-        let staged = files::stage(path, b"").map_err(|error| failed(path, &error))?;
+        let staged =
+            files::stage(&files::written_by(path), b"").map_err(|error| failed(path, &error))?;
         Ok(Self { path: path.to_owned(), staged: BufWriter::new(staged) })
     }
 
@@ -38,7 +39,8 @@ impl Log {
 
     pub(crate) fn finish(self) -> Result<(), Error> {
         let staged = self.staged.into_inner().map_err(|error| failed(&self.path, error.error()))?;
-        staged.persist(&self.path).map(drop).map_err(|error| failed(&self.path, &error.error))
+        files::put_in_place(staged, &files::written_by(&self.path))
+            .map_err(|error| failed(&self.path, &error))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `caretcheck` program: arguments in, reports out. Everything is decided in the other crates.
 
 mod args;
+mod destinations;
 mod interrupt;
 mod judge_args;
 mod log;
@@ -37,7 +38,7 @@ const AFTER_HELP: &str = "Start with `caretcheck init`. Each verb's --help has a
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let output = Output::new(cli.json, cli.color);
+    let output = Output::new(cli.json, cli.color, cli.verb.is_read_by_github());
     interrupt::install();
     // Scripts also run on this thread, and need the same room to recurse as on a worker's.
     let work = move || cli.verb.run(Cli::command, &output);

@@ -75,6 +75,10 @@ impl Generators {
         })
     }
 
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        [&self.text[..], &self.grammar].concat()
+    }
+
     pub(crate) fn has_seed(&self) -> bool {
         self.seed.is_some()
     }

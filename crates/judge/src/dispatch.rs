@@ -53,6 +53,8 @@ pub(crate) struct Tally {
     pub planned: Usage,
     /// What it would have gone on to send if every command had a suspect.
     pub foreseen: Usage,
+    /// The most tokens that a prompt and a likely reply take together.
+    pub longest: u64,
     /// Why the run stopped asking.
     pub stopped: Option<String>,
 }
@@ -62,13 +64,21 @@ pub(crate) struct Dispatch {
     pub tally: Tally,
     budget: Budget,
     failures: u32,
+    has_replied: bool,
     interrupted: Arc<AtomicBool>,
 }
 
 impl Dispatch {
     pub(crate) fn new(options: Options, interrupted: Arc<AtomicBool>) -> Self {
         let budget = Budget::new(options.max_tokens_total);
-        Self { options, tally: Tally::default(), budget, failures: 0, interrupted }
+        Self {
+            options,
+            tally: Tally::default(),
+            budget,
+            failures: 0,
+            has_replied: false,
+            interrupted,
+        }
     }
 
     /// Calls `arrived` once for each prompt, with its index, as soon as its fate is known.
@@ -110,7 +120,7 @@ impl Dispatch {
 
     /// The first request goes alone: it fills the provider's prompt cache, and tries the key.
     fn width(&self) -> usize {
-        if self.tally.used.requests == 0 { 1 } else { self.options.concurrency }
+        if self.has_replied { self.options.concurrency } else { 1 }
     }
 
     /// The longest reply to allow, if this prompt may be sent now.
@@ -138,12 +148,16 @@ impl Dispatch {
         let used = match &result {
             Ok(reply) => reply.usage.tokens(),
             Err(NoReply::Waiting(_)) => prompt.tokens() + prompt.likely_reply,
+            Err(NoReply::Empty(_, Some(usage))) => {
+                self.tally.used += *usage;
+                usage.tokens()
+            }
             Err(_) => 0,
         };
         self.budget.settle(prompt.tokens() + longest, used);
         Ok(match result {
             Ok(reply) => {
-                self.failures = 0;
+                (self.failures, self.has_replied) = (0, true);
                 self.tally.used += reply.usage;
                 Ok(reply)
             }
@@ -151,7 +165,7 @@ impl Dispatch {
                 self.tally.waiting.insert(file);
                 Err(Unjudged::Waiting)
             }
-            Err(NoReply::Failed(why)) => {
+            Err(NoReply::Failed(why) | NoReply::Empty(why, _)) => {
                 self.failures += 1;
                 if self.failures == FAILURES_IN_A_ROW {
                     self.tally.stopped =

@@ -85,6 +85,7 @@ impl Judge {
             unjudged: unjudged.values().sum(),
             unjudged_reasons: unjudged.iter().map(reason).collect(),
             waiting: tally.waiting.iter().map(|file| file.display().to_string()).collect(),
+            warning: self.provider.warning(tally.longest),
             stopped: tally.stopped.clone(),
             estimate: self
                 .options()
@@ -156,6 +157,8 @@ impl Judge {
         let requests: Vec<_> =
             due.iter().filter_map(|at| Some((*at, sheets[*at].request()?))).collect();
         let prompts: Vec<&Prompt> = requests.iter().map(|(_, (_, prompt))| prompt).collect();
+        let lengths = prompts.iter().map(|prompt| prompt.tokens() + prompt.likely_reply);
+        self.dispatch.tally.longest = lengths.fold(self.dispatch.tally.longest, u64::max);
         let mut advanced = Vec::new();
         if self.options().dry_run {
             for prompt in prompts {

@@ -1,9 +1,10 @@
 //! Reading, finding and atomically writing files.
 
+use std::collections::{HashSet, VecDeque};
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use caretcheck_core::{Encoding, Error, read_file};
 use tempfile::NamedTempFile;
@@ -18,22 +19,92 @@ pub fn read_text(path: &Path) -> Result<(String, Encoding), Error> {
     Encoding::decode(bytes).map_err(|error| error.within(path.display()))
 }
 
-/// Writes a file whole or not at all. A link is followed, and the permissions are kept.
+/// Writes a file whole or not at all. A link is followed, the owner and the permissions are kept,
+/// and a read-only file is an error.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let attempt = || {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let existing = fs::metadata(&real).ok();
         // A rename would replace a device such as /dev/stdout instead of writing to it.
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return fs::write(path, bytes);
         }
-        let staged = stage(&real, bytes)?;
-        if let Some(existing) = existing {
-            staged.as_file().set_permissions(existing.permissions())?;
-        }
-        staged.persist(real).map(drop).map_err(|error| error.error)
+        let real = written_by(path);
+        put_in_place(stage(&real, bytes)?, &real)
     };
     attempt().map_err(|error| io_error("write", path, &error))
+}
+
+/// The last half of [`write`], for a file from [`stage`]. `real` comes from [`written_by`].
+pub fn put_in_place(staged: NamedTempFile, real: &Path) -> io::Result<()> {
+    if let Ok(existing) = fs::metadata(real) {
+        if existing.permissions().readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        // Only root can give a file away. Others keep its owner by writing into the file itself.
+        if copy_owner(&existing, staged.path()).is_err()
+            && let Ok(mut file) = fs::File::options().write(true).open(real)
+        {
+            let length = io::copy(&mut staged.reopen()?, &mut file)?;
+            return file.set_len(length).and_then(|()| file.sync_all());
+        }
+        staged.as_file().set_permissions(existing.permissions())?;
+    }
+    staged.persist(real).map(drop).map_err(|error| error.error)
+}
+
+/// Gives the file at `path` the owner and the group of another.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub fn copy_owner(other: &fs::Metadata, path: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let own = fs::metadata(path)?;
+        if (own.uid(), own.gid()) != (other.uid(), other.gid()) {
+            chown(path, Some(other.uid()), Some(other.gid()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether nobody has the permission to write it. Root could all the same, and so could a rename.
+pub fn is_read_only(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|it| it.permissions().readonly())
+}
+
+/// An error if a user's file is read-only, for everyone or just for this user.
+pub fn check_writable(path: &Path) -> Result<(), Error> {
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    if is_read_only(path)
+        || path.is_file() && fs::File::options().write(true).open(path).is_err_and(is_denied)
+    {
+        return Err(Error::new(format!(
+            "{} was left alone, since it is read-only",
+            path.display()
+        )));
+    }
+    Ok(())
+}
+
+/// The file that writing to `path` makes or replaces. Unlike [`absolute`], this also follows a link
+/// to what does not exist yet, and a `..` after a missing folder.
+pub fn written_by(path: &Path) -> PathBuf {
+    fn resolve(path: &Path, links_left: &mut u32) -> PathBuf {
+        let mut real = PathBuf::new();
+        for part in path.components() {
+            if part == Component::ParentDir {
+                real.pop();
+                continue;
+            }
+            real.push(part);
+            if let (1.., Ok(target)) = (*links_left, real.read_link()) {
+                *links_left -= 1;
+                real.pop();
+                real = resolve(&real.join(target), links_left);
+            }
+        }
+        real
+    }
+    // Links can form a loop. Linux gives up after as many.
+    absolute(&resolve(&absolute(path), &mut 40))
 }
 
 /// Like [`write`], but leaves an existing file alone. False when there was one.
@@ -102,7 +173,7 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 }
 
 /// The files named, and the `.caret` files in the folders named, each once and in a stable order.
-/// Hidden folders and build folders are not searched. Finding none is an error.
+/// Linked folders are searched, but not hidden ones or build folders. Finding none is an error.
 pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut found = Vec::new();
     for path in paths {
@@ -119,7 +190,7 @@ pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         }
         found.extend(inside);
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     found.retain(|path| seen.insert(absolute(path)));
     Ok(found)
 }
@@ -129,23 +200,49 @@ pub fn find_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     find_by_extension(folder, &["caret"])
 }
 
+/// The links in and below `folder` that lead nowhere, and so may stand for tests that cannot be found.
+pub fn broken_links(folder: &Path) -> Vec<PathBuf> {
+    let links = walk(folder, |entry| entry.path_is_symlink() && !entry.path().exists());
+    links.unwrap_or_default()
+}
+
 pub(crate) fn find_by_extension(
     folder: &Path,
     extensions: &[impl AsRef<OsStr>],
 ) -> Result<Vec<PathBuf>, Error> {
-    let wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let built = name == "node_modules"
-            || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-        entry.depth() == 0 || !name.starts_with('.') && !built
-    };
-    let mut found = Vec::new();
-    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(wanted) {
-        let entry = entry
-            .map_err(|error| Error::new(format!("cannot search {}: {error}", folder.display())))?;
-        let path = entry.path();
-        if extensions.iter().any(|it| has_extension(path, it)) && !path.is_dir() {
-            found.push(path.strip_prefix(".").unwrap_or(path).to_owned());
+    walk(folder, |entry| extensions.iter().any(|it| has_extension(entry.path(), it)))
+}
+
+/// The files that `wanted` picks. Each folder is searched once, and linked ones last, so that a file
+/// goes by its own path where it has one.
+fn walk(folder: &Path, wanted: impl Fn(&walkdir::DirEntry) -> bool) -> Result<Vec<PathBuf>, Error> {
+    let (mut found, mut searched) = (Vec::new(), HashSet::new());
+    let (top, mut roots) = (absolute(folder), VecDeque::from([folder.to_owned()]));
+    while let Some(root) = roots.pop_front() {
+        let is_searched = |entry: &walkdir::DirEntry| {
+            let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
+            let is_folder = entry.file_type().is_dir() || entry.path_is_symlink() && path.is_dir();
+            let built = name == "node_modules" || is_folder && path.join("CACHEDIR.TAG").exists();
+            if entry.depth() > 0 && (name.starts_with('.') || built) {
+                return false;
+            }
+            !entry.file_type().is_dir() || searched.insert(absolute(path))
+        };
+        // With a slash at its end, a link is taken for the folder that it leads to.
+        let root = if root.is_dir() { root.join("") } else { root };
+        for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_searched) {
+            let entry = entry.map_err(|error| {
+                Error::new(format!("cannot search {}: {error}", folder.display()))
+            })?;
+            let path = entry.path();
+            if entry.depth() > 0 && entry.path_is_symlink() && path.is_dir() {
+                // A link back up would take in all that lies around the folder.
+                if !top.starts_with(absolute(path)) {
+                    roots.push_back(path.to_owned());
+                }
+            } else if !entry.file_type().is_dir() && wanted(&entry) {
+                found.push(path.strip_prefix(".").unwrap_or(path).to_owned());
+            }
         }
     }
     Ok(found)

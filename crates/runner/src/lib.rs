@@ -24,7 +24,7 @@ pub use explain::explain;
 pub use init::init;
 pub use run::{Overrides, TestResult, observe_files, run_files};
 pub use session::{Observed, Session, cases_of, last_command};
-pub use sources::{Source, sources_of};
+pub use sources::{Source, sources_of, target_sources};
 pub use spec::{TargetSpec, target_help};
 pub use status::{Failure, Mismatch, TestStatus};
 pub use test_file::TestFile;

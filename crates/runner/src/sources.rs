@@ -49,7 +49,8 @@ pub fn sources_of(path: &Path, overrides: &Overrides) -> BTreeSet<Source> {
     sources
 }
 
-fn target_sources(spec: &TargetSpec) -> Vec<Source> {
+/// The files of a target itself.
+pub fn target_sources(spec: &TargetSpec) -> Vec<Source> {
     let (languages, own): (&[&str], Vec<PathBuf>) = match &spec.kind {
         Kind::Std | Kind::Rhai(None) => (&["rhai"], Vec::new()),
         Kind::Rhai(Some(library)) => (&["rhai"], vec![library.clone()]),

@@ -68,7 +68,7 @@ impl TestFile {
     }
 
     /// Replaces the file's text in its own encoding, unless the new text would not parse or the
-    /// file has been edited since it was read.
+    /// file is read-only or has been edited since it was read.
     pub fn rewrite(&self, source: &str) -> Result<(), Error> {
         let left_alone = |why: String| {
             Error::new(format!("{} was left alone, since {why}", self.path.display()))
@@ -79,6 +79,7 @@ impl TestFile {
                 Error::in_file(&self.path, source, &errors)
             )));
         }
+        files::check_writable(&self.path)?;
         let _lock = files::lock_folder_of(&self.path);
         if files::read_text(&self.path)?.0 != self.source {
             return Err(left_alone("it changed during this run".into()));

@@ -35,6 +35,9 @@ pub struct Account {
     pub waiting: Vec<String>,
     /// Why the run stopped asking.
     pub stopped: Option<String>,
+    /// A reason to doubt the answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
     /// Only in a dry run.
     pub estimate: Option<Estimate>,
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use caretcheck_core::{Encoding, Error};
 use caretcheck_format::{LineEdit, Settings, Test, apply_edits, print_settings, print_test};
-use caretcheck_runner::{Overrides, TestFile, TestStatus, cases_of, files, run_files};
+use caretcheck_runner::{Overrides, TestFile, TestStatus, files, run_files};
 
+use super::approvals::Approvals;
 use super::journal::{Change, Journal, read};
 use super::rewrite::decided_test;
 use super::{Decision, Pending, Ruling};
@@ -31,8 +32,10 @@ pub fn decide_all(
     journal: &Journal,
 ) -> Result<Vec<Decided>, Error> {
     let mut all: Vec<Decided> = Vec::new();
+    let mut approvals = Approvals::read(suite);
     for pending in findings {
-        match pending.decide(decision, suite, journal) {
+        let previous = all.last().map(|decided| decided.step);
+        match pending.decide_after(previous, &mut approvals, decision, suite, journal) {
             Ok(decided) => all.push(decided),
             Err(error) => {
                 all.iter().rev().try_for_each(|earlier| journal.undo(earlier.step).map(drop))?;
@@ -48,6 +51,18 @@ impl Pending {
     /// already, is rewritten where it is.
     pub fn decide(
         &self,
+        decision: &Decision,
+        suite: &Path,
+        journal: &Journal,
+    ) -> Result<Decided, Error> {
+        self.decide_after(None, &mut Approvals::read(suite), decision, suite, journal)
+    }
+
+    /// `previous` is the journal's step for the decision before, among several.
+    fn decide_after(
+        &self,
+        previous: Option<u64>,
+        approvals: &mut Approvals,
         decision: &Decision,
         suite: &Path,
         journal: &Journal,
@@ -70,7 +85,9 @@ impl Pending {
             let own = Arc::make_mut(&mut decided.settings);
             (own.target, own.loads) = (None, Vec::new());
             edits = head_edits(&file, test, &head);
-            path = self.place_in(suite, &head);
+            // The new decision replaces an approval of this very case.
+            let cases = self.runs.iter().map(|run| run.case().clone()).collect();
+            path = approvals.take(&head, cases).unwrap_or_else(|| self.free_name_in(suite));
         }
         edits.push(test_edit(&file, test, &decided));
         let draft = [TestFile::parse(&path, apply_edits(&file.source, edits))?];
@@ -84,10 +101,11 @@ impl Pending {
         }));
         let ruling = decision.ruling();
         let mut fails = false;
-        let step = journal.apply(&self.file, changes, || {
+        let step = journal.apply(previous, &self.file, changes, || {
             fails = self.try_out(&draft, ruling)?;
             Ok(())
         })?;
+        approvals.add(&draft[0]);
         let origin = decided.settings.origin.as_ref().map_or("", |origin| origin.word);
         Ok(Decided { ruling, file: path, origin, fails, step })
     }
@@ -113,24 +131,7 @@ impl Pending {
         }
     }
 
-    /// A free name, or that of an approval of this very case, which the new decision replaces.
-    fn place_in(&self, suite: &Path, head: &Settings) -> PathBuf {
-        let is_superseded = |file: TestFile| {
-            let (own, [old]) = (&file.suite.settings, &file.suite.tests[..]) else { return false };
-            (&own.target, &own.loads) == (&head.target, &head.loads)
-                && Ruling::of(&old.settings).is_some_and(|ruling| ruling != Ruling::Bug)
-                && cases_of(old, own).iter().eq(self.runs.iter().map(|run| run.case()))
-        };
-        let neighbours = files::find_in_folder(suite).unwrap_or_default().into_iter();
-        let superseded = neighbours
-            .filter(|path| files::folder_of(path) == files::absolute(suite))
-            .find(|path| {
-                let read = files::read_text(path).ok().filter(|(text, _)| Ruling::may_be_in(text));
-                read.is_some_and(|(text, _)| TestFile::parse(path, text).is_ok_and(is_superseded))
-            });
-        if let Some(path) = superseded {
-            return path;
-        }
+    fn free_name_in(&self, suite: &Path) -> PathBuf {
         let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
         let mut path = suite.join(format!("{stem}.caret"));
         for copy in 2.. {

@@ -46,12 +46,15 @@ impl Journal {
     }
 
     /// Makes the changes in order, and takes them back if one fails or `check` then does.
+    /// `previous` is the step just before, if the caller knows it, which saves listing the folder.
     pub(super) fn apply(
         &self,
+        previous: Option<u64>,
         finding: &Path,
         changes: Vec<Change>,
         check: impl FnOnce() -> Result<(), Error>,
     ) -> Result<u64, Error> {
+        changes.iter().try_for_each(|change| files::check_writable(&change.path))?;
         let above = changes.iter().flat_map(|change| change.path.ancestors().skip(1));
         let folders = above.filter(|folder| !Path::new(".").join(folder).exists());
         let folders = folders.map(Path::to_owned).collect();
@@ -68,11 +71,12 @@ impl Journal {
                 )));
             }
         }
-        let mut number = self.latest().map_or(1, |latest| latest.wrapping_add(1));
+        let mut number =
+            previous.or_else(|| self.latest()).map_or(1, |latest| latest.wrapping_add(1));
         while !files::write_new(&self.path(number), &json)? {
             number = number.wrapping_add(1);
         }
-        let made = step.changes.iter().try_for_each(|change| put(&change.path, &change.after));
+        let made = step.put_all(step.changes.iter().map(|change| (&change.path, &change.after)));
         match made.and_then(|()| check()) {
             Ok(()) => Ok(number),
             Err(error) => self.undo(number).and(Err(error)),
@@ -101,7 +105,8 @@ impl Journal {
                 }
             }
         }
-        restored.into_iter().try_for_each(|(path, before)| put(path, before))?;
+        restored.iter().try_for_each(|(path, _)| files::check_writable(path))?;
+        step.put_all(restored)?;
         // One that holds something else by now stays.
         step.folders.iter().for_each(|folder| _ = fs::remove_dir(folder));
         put(&record, &None)?;
@@ -110,6 +115,24 @@ impl Journal {
 
     fn path(&self, number: u64) -> PathBuf {
         self.folder.join(format!("{number}.json"))
+    }
+}
+
+impl Step {
+    /// A test that moves to a new file keeps its owner, where this user may give a file away.
+    fn put_all<'a>(
+        &self,
+        contents: impl IntoIterator<Item = (&'a PathBuf, &'a Option<Vec<u8>>)>,
+    ) -> Result<(), Error> {
+        let old = self.changes.iter().find_map(|change| change.path.metadata().ok());
+        for (path, bytes) in contents {
+            let is_new = !path.exists();
+            put(path, bytes)?;
+            if let (true, Some(old)) = (is_new, &old) {
+                let _ = files::copy_owner(old, path);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! A decided finding is a test in the suite with a `note review`, which later searches read.
 
+mod approvals;
 mod filing;
 mod journal;
 mod rewrite;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -122,6 +124,16 @@ pub fn pending(paths: &[PathBuf], filter: &str, jobs: usize) -> Result<Vec<Pendi
     }
     all.sort_by_key(|pending| (!pending.shows, std::cmp::Reverse(pending.oracle.certainty)));
     Ok(all)
+}
+
+/// How many findings wait in `paths`. Nothing is run, and what cannot be read is passed over.
+pub fn count_pending(paths: &[PathBuf]) -> usize {
+    let found = paths.iter().flat_map(|path| files::find_tests(std::slice::from_ref(path)));
+    let found: HashSet<PathBuf> = found.flatten().map(|path| files::absolute(&path)).collect();
+    let count = |TestFile { suite, .. }: TestFile| {
+        suite.tests.iter().filter(|test| waits(test, &test.settings.under(&suite.settings))).count()
+    };
+    found.iter().flat_map(|path| TestFile::read(path)).map(count).sum()
 }
 
 /// A row of a table has no settings of its own, so it could not record a decision.

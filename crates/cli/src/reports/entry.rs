@@ -27,13 +27,6 @@ pub(crate) enum Standing {
     Broken,
 }
 
-/// How much of users' text the report for people holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Printed {
-    OnlyEntries,
-    MoreText,
-}
-
 impl Entry {
     /// These two show hidden characters as escapes, which also keeps out what XML cannot hold.
     pub(super) fn shown_name(&self) -> String {

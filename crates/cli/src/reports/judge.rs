@@ -55,6 +55,9 @@ pub(super) fn say_totals(report: &JudgeReport, output: &Output) {
 
 /// The cost, and what is still unanswered.
 pub(crate) fn say_account(account: &Account, output: &Output) {
+    if let Some(warning) = &account.warning {
+        output.aside(format!("{} {warning}", paint(NOTICE, "warning:")));
+    }
     let saved = count(account.saved_answers, "saved answer");
     if let Some(estimate) = &account.estimate {
         output.say(format!("Dry run: would send {}; {saved}.", cost(estimate.next)));

@@ -1,7 +1,7 @@
 //! Draws reports: for the terminal, as JUnit XML, as GitHub annotations and as a web page.
 
 mod entry;
-mod github;
+pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod judge;
 mod junit;
@@ -13,8 +13,9 @@ use caretcheck_audit::report::Report;
 use caretcheck_core::{Error, chars};
 use caretcheck_runner::style::{NOTICE, paint};
 
-pub(crate) use self::entry::{Entry, Printed, Standing};
+pub(crate) use self::entry::{Entry, Standing};
 use self::html::{Card, Page, Status};
+use crate::destinations::{Destination, Kind};
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -27,12 +28,17 @@ pub(crate) struct Reports {
     html: Option<PathBuf>,
     /// Print GitHub annotations for failures; in GitHub Actions this needs no asking
     #[arg(long)]
-    github: bool,
+    pub github: bool,
 }
 
 impl Reports {
     pub(crate) fn are_asked_for(&self) -> bool {
         self.junit.is_some() || self.github || self.wants_page()
+    }
+
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        let junit = Destination::of("--junit", &self.junit, Kind::Junit);
+        junit.into_iter().chain(Destination::of("--html", &self.html, Kind::Page)).collect()
     }
 
     pub(crate) fn wants_page(&self) -> bool {
@@ -44,18 +50,10 @@ impl Reports {
         self.html.as_deref().map_or(Ok(()), |path| page().write(path))
     }
 
-    /// Calls `print` for the report that people read, then writes those that were asked for.
-    pub(crate) fn write(
-        &self,
-        entries: &[Entry],
-        printed: Printed,
-        output: &Output,
-        print: impl FnOnce(),
-    ) -> Result<(), Error> {
-        if self.github || github::is_running() {
-            github::annotate(entries, printed, output, print);
-        } else {
-            print();
+    /// The annotations and the JUnit file, where they are wanted.
+    pub(crate) fn write(&self, entries: &[Entry], output: &Output) -> Result<(), Error> {
+        if output.is_read_by_github() {
+            github::annotate(entries, output);
         }
         self.junit.as_deref().map_or(Ok(()), |path| junit::write(entries, path))
     }
@@ -68,26 +66,32 @@ impl Reports {
         laws: bool,
         output: &Output,
     ) -> Result<(), Error> {
-        let print = || {
-            report.warnings.iter().for_each(|it| output.aside(paint(NOTICE, chars::visible(it))));
-            text::print(report, laws, output);
-        };
-        self.write(&entry::of_search(report), Printed::MoreText, output, print)?;
+        report.warnings.iter().for_each(|it| output.aside(paint(NOTICE, chars::visible(it))));
+        text::print(report, laws, output);
+        self.write(&entry::of_search(report), output)?;
         self.write_page(|| html::of_search(report, title))?;
         output.json(|| report)
     }
+}
 
-    /// Reports a run that ended in `error`, so that an earlier run's file is not taken for its result.
-    pub(crate) fn write_error(&self, error: &Error, output: &Output) {
-        let (name, message) = ("caretcheck could not run".into(), error.to_string());
-        let entry = Entry { name, place: None, standing: Standing::Broken, message };
+/// Reports a run that ended in `error`, so that an earlier run's file is not taken for its result.
+pub(crate) fn write_error(error: &Error, to: &[&Destination], annotates: bool, output: &Output) {
+    let (name, message) = ("caretcheck could not run".into(), error.to_string());
+    let entries = [Entry { name, place: None, standing: Standing::Broken, message }];
+    if annotates {
+        github::annotate(&entries, output);
+    }
+    for Destination { path, kind, .. } in to {
         // The first error is the one to tell.
-        let _ = self.write(&[entry], Printed::OnlyEntries, output, || {});
-        let _ = self.write_page(|| error_page(error));
+        let _ = match kind {
+            Kind::Junit => junit::write(&entries, path),
+            Kind::Page => error_page(error).write(path),
+            Kind::Log | Kind::Calibration | Kind::Tests | Kind::LispTests => Ok(()),
+        };
     }
 }
 
-pub(crate) fn error_page(error: &Error) -> Page {
+fn error_page(error: &Error) -> Page {
     let mut page = Page::new("could not run");
     page.add(Card { reason: error.to_string(), ..Card::new(Status::Error, "") });
     page

@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 
+use caretcheck_audit::CONTRACTS;
 use caretcheck_core::Error;
 use caretcheck_judge::{JudgeReviewer, JudgeSpec, SEED};
 
 use super::fuzz;
+use crate::destinations::inputs_of_tests;
 use crate::judge_args::{Asking, Questioning};
 use crate::output::{Output, Status, shell_word};
 use crate::searching::Bar;
@@ -29,6 +31,14 @@ pub(crate) struct Args {
     asking: Asking,
     #[command(flatten)]
     questioning: Questioning,
+}
+
+impl Args {
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let contracts = self.contracts.clone().unwrap_or_else(|| self.search.out.join(CONTRACTS));
+        let tests = inputs_of_tests(&self.tests, &Default::default());
+        [self.search.inputs(), self.asking.inputs(), tests, vec![contracts]].concat()
+    }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {

@@ -8,6 +8,7 @@ use caretcheck_search::Options;
 use serde_json::json;
 
 use crate::args::Jobs;
+use crate::destinations::{Destination, Kind};
 use crate::interrupt;
 use crate::judge_args::{Asking, Questioning};
 use crate::output::{Output, Status, count};
@@ -41,6 +42,16 @@ pub(crate) struct Args {
     asking: Asking,
     #[command(flatten)]
     questioning: Questioning,
+}
+
+impl Args {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        Destination::of("--save", &self.save, Kind::Calibration).into_iter().collect()
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        self.asking.inputs().into_iter().chain(self.baseline.clone()).collect()
+    }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {

@@ -6,6 +6,7 @@ use caretcheck_runner::files;
 use caretcheck_runner::style::{NOTICE, paint};
 use serde_json::json;
 
+use crate::destinations::{Destination, Kind, inputs_of_tests};
 use crate::output::{Output, Status, count, shell_word, shown};
 
 /// Convert tests to or from another format, such as that of carettest
@@ -20,6 +21,22 @@ pub(crate) struct Args {
     /// Replace the file if it exists
     #[arg(long, requires = "output")]
     force: bool,
+}
+
+impl Args {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        let kind = if self.is_from_caret() { Kind::LispTests } else { Kind::Tests };
+        Destination::of("--output", &self.output, kind).into_iter().collect()
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let own = vec![self.input.clone()];
+        if self.is_from_caret() { inputs_of_tests(&own, &Default::default()) } else { own }
+    }
+
+    fn is_from_caret(&self) -> bool {
+        files::has_extension(&self.input, "caret")
+    }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
@@ -47,7 +64,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         }
         None if output.is_json() => {}
         None => {
-            output.data(text)?;
+            output.tests(text, if *is_caret { "#" } else { ";;" })?;
             output.aside(summary);
         }
     }

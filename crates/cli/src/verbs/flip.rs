@@ -21,12 +21,16 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let files = TestFile::read_all(&args.paths)?;
-    let mut flipped = Vec::new();
+    let (mut flipped, mut errors) = (Vec::new(), Vec::new());
     for file in &files {
-        for test in flip(file, |test| test.name.contains(&args.filter))? {
+        let tests = flip(file, |test| test.name.contains(&args.filter));
+        for test in tests.map_err(|error| errors.push(error)).unwrap_or_default() {
             output.say(format!("flipped {}  {}", shown(&file.path), chars::visible(&test.name)));
             flipped.push(json!({ "name": test.name, "file": file.path.display().to_string() }));
         }
+    }
+    if !errors.is_empty() {
+        return Err(Error::join(errors));
     }
     let others = files.iter().map(|file| file.suite.tests.len()).sum::<usize>() - flipped.len();
     output.say(format!(

@@ -22,18 +22,24 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let files = TestFile::read_all(&args.paths)?;
     let verb = if args.check { "would change" } else { "changed" };
-    let mut changed = Vec::new();
+    let (mut changed, mut errors) = (Vec::new(), Vec::new());
     for file in &files {
         let tidy = caretcheck_format::format(&file.source).map_err(|errors| file.error(&errors))?;
         if tidy != file.source {
-            if !args.check {
-                file.rewrite(&tidy)?;
+            if !args.check
+                && let Err(error) = file.rewrite(&tidy)
+            {
+                errors.push(error);
+                continue;
             }
             output.say(format!("{verb} {}", shown(&file.path)));
             changed.push(file.path.display().to_string());
         }
     }
     output.say(format!("{} of {} {verb}", changed.len(), count(files.len(), "file")));
+    if !errors.is_empty() {
+        return Err(Error::join(errors));
+    }
     output.json(|| json!({ "files": files.len(), "changed": changed }))?;
     if !args.check || changed.is_empty() {
         return Ok(Status::Clean);

@@ -8,7 +8,8 @@ use caretcheck_core::{Error, OpenTarget};
 use caretcheck_runner::Overrides;
 use caretcheck_search::{Options, Shard, Targets};
 
-use crate::args::{Selection, duration, typed};
+use crate::args::{Selection, duration, inputs_of_target, typed};
+use crate::destinations::{Destination, Kind};
 use crate::log::Log;
 use crate::output::{Output, Status, shell_word};
 use crate::reports::Reports;
@@ -88,6 +89,21 @@ fn name_pair(written: &str) -> Result<(String, String), String> {
     let pair = written.split_once('=').filter(|(own, other)| !own.is_empty() && !other.is_empty());
     pair.map(|(own, other)| (own.into(), other.into()))
         .ok_or_else(|| "write two names, as in forward_word=forward-word".into())
+}
+
+impl Args {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        let log = Destination::of("--log", &self.log, Kind::Log);
+        self.reports.destinations().into_iter().chain(log).collect()
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        let Reference { against, against_load, differences, .. } = &self.reference;
+        let mut inputs = [self.selection.inputs(), self.generators.inputs()].concat();
+        inputs.extend(against.iter().flat_map(|target| inputs_of_target(target, against_load)));
+        inputs.extend(differences.iter().chain([&self.out, &self.suite]).cloned());
+        inputs
+    }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {

@@ -9,8 +9,9 @@ use caretcheck_search::Options;
 use serde_json::json;
 
 use crate::args::Selection;
+use crate::destinations::{Destination, Kind};
 use crate::output::{Output, Status, count, shell_word, shown};
-use crate::reports::{error_page, html, text};
+use crate::reports::{html, text};
 use crate::searching::{Bar, Generators};
 
 /// Write tests that capture what commands do now, and so pass by construction
@@ -40,14 +41,18 @@ pub(crate) struct Args {
     generators: Generators,
 }
 
-pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
-    generate(args, output).inspect_err(|error| {
-        // The first error is the one to tell.
-        let _ = args.html.as_deref().map(|path| error_page(error).write(path));
-    })
+impl Args {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        let tests = Destination::of("--output", &self.output, Kind::Tests);
+        tests.into_iter().chain(Destination::of("--html", &self.html, Kind::Page)).collect()
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        [self.selection.inputs(), self.generators.inputs()].concat()
+    }
 }
 
-fn generate(args: &Args, output: &Output) -> Result<Status, Error> {
+pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     if let Some(path) = args.output.as_ref().filter(|path| path.is_file() && !args.force) {
         return Err(exists(path));
     }
@@ -84,7 +89,7 @@ fn generate(args: &Args, output: &Output) -> Result<Status, Error> {
             files::write_new(path, text.as_bytes())?.then_some(()).ok_or_else(|| exists(path))?
         }
         None if output.is_json() => {}
-        None => output.data(&text)?,
+        None => output.tests(&text, "#")?,
     }
     if let Some(path) = &args.html {
         html::of_generated(&report, &args.selection.target).write(path)?;

@@ -10,7 +10,7 @@ use crate::reports::Reports;
 #[command(after_help = "Example:\n  caretcheck merge shard-1.json shard-2.json --json > all.json")]
 pub(crate) struct Args {
     #[arg(value_name = "REPORT", required = true)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// List the laws that always held, and every unusual case
     #[arg(long)]
     laws: bool,

@@ -16,9 +16,13 @@ mod review;
 mod test;
 mod try_one;
 
+use std::path::PathBuf;
+
 use caretcheck_core::Error;
 
+use crate::destinations::{self, Destination};
 use crate::output::{Output, Status};
+use crate::reports::{self, Reports, github};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Verb {
@@ -46,17 +50,68 @@ impl Verb {
         program: fn() -> clap::Command,
         output: &Output,
     ) -> Result<Status, Error> {
+        let all = self.destinations();
+        let inputs = if all.is_empty() { Vec::new() } else { self.inputs() };
+        let (allowed, refusals) = destinations::check(&all, &inputs, output.is_json());
+        let annotates = output.is_read_by_github() && self.reports().is_some();
+        let result = if refusals.is_empty() {
+            self.dispatch(program, output)
+        } else {
+            Err(Error::join(refusals))
+        };
+        result.inspect_err(|error| reports::write_error(error, &allowed, annotates, output))
+    }
+
+    pub(crate) fn is_read_by_github(&self) -> bool {
+        github::is_running() || self.reports().is_some_and(|reports| reports.github)
+    }
+
+    fn reports(&self) -> Option<&Reports> {
+        match self {
+            Self::Test(args) => Some(&args.reports),
+            Self::Fuzz(args) => Some(&args.reports),
+            Self::Audit(args) => Some(&args.search.reports),
+            Self::Merge(args) => Some(&args.reports),
+            _ => None,
+        }
+    }
+
+    fn destinations(&self) -> Vec<Destination> {
+        match self {
+            Self::Gen(args) => args.destinations(),
+            Self::Fuzz(args) => args.destinations(),
+            Self::Audit(args) => args.search.destinations(),
+            Self::Calibrate(args) => args.destinations(),
+            Self::Reproduce(args) => args.destinations(),
+            Self::Convert(args) => args.destinations(),
+            _ => self.reports().map(Reports::destinations).unwrap_or_default(),
+        }
+    }
+
+    /// Of the verbs that have destinations.
+    fn inputs(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Test(args) => args.inputs(),
+            Self::Gen(args) => args.inputs(),
+            Self::Fuzz(args) => args.inputs(),
+            Self::Audit(args) => args.inputs(),
+            Self::Calibrate(args) => args.inputs(),
+            Self::Reproduce(args) => args.inputs(),
+            Self::Convert(args) => args.inputs(),
+            Self::Merge(args) => args.paths.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn dispatch(self, program: fn() -> clap::Command, output: &Output) -> Result<Status, Error> {
         match self {
             Self::Test(args) => test::run(&args, output),
             Self::Gen(args) => generate::run(&args, output),
-            Self::Fuzz(args) => fuzz::run(&args, output)
-                .inspect_err(|error| args.reports.write_error(error, output)),
-            Self::Audit(args) => audit::run(&args, output)
-                .inspect_err(|error| args.search.reports.write_error(error, output)),
+            Self::Fuzz(args) => fuzz::run(&args, output),
+            Self::Audit(args) => audit::run(&args, output),
             Self::Review(args) => review::run(&args, output),
             Self::Flip(args) => flip::run(&args, output),
-            Self::Merge(args) => merge::run(&args, output)
-                .inspect_err(|error| args.reports.write_error(error, output)),
+            Self::Merge(args) => merge::run(&args, output),
             Self::Calibrate(args) => calibrate::run(&args, output),
             Self::Reproduce(args) => reproduce::run(&args, output),
             Self::Try(args) => try_one::run(&args, output),

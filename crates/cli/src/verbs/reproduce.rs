@@ -9,6 +9,7 @@ use caretcheck_runner::style::{BAD, QUIET, paint};
 use serde_json::json;
 
 use crate::args::Preparation;
+use crate::destinations::{Destination, Kind};
 use crate::judge_args::Asking;
 use crate::output::{Output, Status, count, shell_word, shown};
 use crate::reports::judge::say_account;
@@ -42,6 +43,21 @@ pub(crate) struct Args {
     asking: Asking,
 }
 
+impl Args {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        vec![Destination { flag: "--output", path: self.test_file(), kind: Kind::Tests }]
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        [self.preparation.inputs(&self.target), self.asking.inputs(), vec![self.report.clone()]]
+            .concat()
+    }
+
+    fn test_file(&self) -> PathBuf {
+        self.output.clone().unwrap_or_else(|| self.report.with_extension("caret"))
+    }
+}
+
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let (report, _) = files::read_text(&args.report)?;
     if report.trim().is_empty() {
@@ -70,7 +86,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let (mut unjudged, mut file) = (BTreeMap::new(), None);
     let why_not = match ending {
         Ending::Reproduced(test) => {
-            let path = args.output.clone().unwrap_or_else(|| args.report.with_extension("caret"));
+            let path = args.test_file();
             let test = print_test(&test, &Notation::default());
             output.say(format!(
                 "{} this test was run, and fails:\n\n{test}",

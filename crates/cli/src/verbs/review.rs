@@ -9,7 +9,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use caretcheck_audit::report::Run;
-use caretcheck_audit::{Decided, Decision, Journal, Pending, SUITE, pending};
+use caretcheck_audit::{Decided, Decision, Journal, Pending, SUITE, count_pending, pending};
 use caretcheck_core::{Error, chars};
 use caretcheck_format::{Notation, marked_text, parse_state};
 use caretcheck_runner::style::{STRONG, labelled, paint};
@@ -83,11 +83,14 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     }
     let paths = if args.paths.is_empty() { vec![FINDINGS.into()] } else { args.paths.clone() };
     let waiting = pending(&paths, args.filter.as_deref().unwrap_or_default(), args.jobs.get())?;
+    // Those that PATH or --filter leaves out are still to be decided.
+    let everywhere = [paths, vec![FINDINGS.into()]].concat();
+    let unchosen = count_pending(&everywhere).saturating_sub(waiting.len());
     let on_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
     let decided = match decision {
         Some(decision) => decide_all(args, &waiting, &decision, &journal, output)?,
         None if args.flags.list || output.is_json() || !on_terminal || waiting.is_empty() => {
-            return list(args, &waiting, output);
+            return list(args, &waiting, unchosen, output);
         }
         None => {
             let decided = screen::run(&waiting, &args.suite, &journal, draw::screen)?;
@@ -95,7 +98,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
             decided
         }
     };
-    let left = waiting.len() - decided.len();
+    let left = waiting.len() - decided.len() + unchosen;
     output.say(format!("{} decided, {left} left", count(decided.len(), "finding")));
     let suite = shell_word(&args.suite);
     if !decided.is_empty() {
@@ -160,7 +163,12 @@ fn undo(steps: u32, journal: &Journal, output: &Output) -> Result<Status, Error>
     Ok(Status::Clean)
 }
 
-fn list(args: &Args, waiting: &[Pending], output: &Output) -> Result<Status, Error> {
+fn list(
+    args: &Args,
+    waiting: &[Pending],
+    unchosen: usize,
+    output: &Output,
+) -> Result<Status, Error> {
     for pending in waiting {
         let name = paint(STRONG, chars::visible(&pending.command_name));
         let reason = chars::visible(pending.settings.note("reason").unwrap_or(&pending.test.name));
@@ -168,7 +176,8 @@ fn list(args: &Args, waiting: &[Pending], output: &Output) -> Result<Status, Err
         let file = labelled("file", &shown(&pending.file));
         output.say(format!("{} {name}: {reason}{gone}\n{}", pending.oracle.word, file.trim_end()));
     }
-    output.say(format!("{} to review", count(waiting.len(), "finding")));
+    let others = if unchosen > 0 { format!(", and {unchosen} not chosen") } else { String::new() };
+    output.say(format!("{} to review{others}", count(waiting.len(), "finding")));
     if let Some(first) = waiting.first() {
         let suite = format!(" --suite {}", shell_word(&args.suite));
         let suite = if args.suite == Path::new(SUITE) { "" } else { &suite };

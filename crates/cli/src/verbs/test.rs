@@ -5,11 +5,13 @@ mod watch;
 use std::path::PathBuf;
 
 use caretcheck_core::Error;
-use caretcheck_runner::{TestFile, TestResult, TestRun, can_bless, unexplained_deaths};
+use caretcheck_runner::style::{NOTICE, paint};
+use caretcheck_runner::{TestFile, TestResult, TestRun, can_bless, files, unexplained_deaths};
 
 use crate::args::{Jobs, Preparation, typed_without};
-use crate::output::{Output, Status, count, shell_word};
-use crate::reports::{Entry, Printed, Reports, Standing};
+use crate::destinations::inputs_of_tests;
+use crate::output::{Output, Status, count, shell_word, shown};
+use crate::reports::{Entry, Reports, Standing};
 use report::{Ending, Row, Totals};
 
 /// Run .caret files
@@ -32,11 +34,17 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["bless", "Reports"])]
     watch: bool,
     #[command(flatten)]
-    reports: Reports,
+    pub reports: Reports,
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
     jobs: Jobs,
+}
+
+impl Args {
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        inputs_of_tests(&self.paths, &self.preparation.overrides(self.target.as_deref()))
+    }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
@@ -46,10 +54,17 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         overrides,
         jobs: args.jobs.get(),
     };
+    for link in args.paths.iter().flat_map(|path| files::broken_links(path)) {
+        let warning = paint(NOTICE, "warning:");
+        output.aside(format!(
+            "{warning} no test is run from {}, a link that leads nowhere",
+            shown(&link)
+        ));
+    }
     if args.watch {
         return watch::run(&args.paths, run, output);
     }
-    run_once(args, run, output).inspect_err(|error| args.reports.write_error(error, output))
+    run_once(args, run, output)
 }
 
 fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error> {
@@ -86,10 +101,9 @@ fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error
             message,
         });
     }
-    args.reports.write(&entries, Printed::OnlyEntries, output, || {
-        report::print(&rows, output);
-        death.iter().for_each(|message| output.aside(message));
-    })?;
+    report::print(&rows, output);
+    death.iter().for_each(|message| output.aside(message));
+    args.reports.write(&entries, output)?;
     args.reports.write_page(|| page::of(&rows, &results, &observed))?;
     output.json(|| report::document(&rows))?;
     if totals.skipped == rows.len() {

@@ -39,8 +39,8 @@ fn text(message: &Value) -> Result<String, String> {
         Some("refusal") => Err(REFUSED.into()),
         Some("schema_enforcement_failed") => Err("the reply did not keep to its schema".into()),
         _ => {
-            let blocks = message["content"].as_array().ok_or("the response holds no message")?;
-            let texts = blocks.iter().filter(|block| block["type"] == "text");
+            let blocks = message["content"].as_array().into_iter().flatten();
+            let texts = blocks.filter(|block| block["type"] == "text");
             Ok(texts.filter_map(|block| block["text"].as_str()).collect())
         }
     }

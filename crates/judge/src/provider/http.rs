@@ -9,7 +9,9 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, StatusCode, Url};
 use serde_json::Value;
 
-use super::{LONGEST_REPLY, NoReply, Reply, excerpt, variable, without_keys};
+use super::{
+    LONGEST_REPLY, NoReply, Reply, error_message, excerpt, variable, why_no_answer, without_keys,
+};
 use crate::Options;
 use crate::Usage;
 use crate::prompt::Prompt;
@@ -22,6 +24,10 @@ pub(super) const REFUSED: &str = "the model refused to answer";
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
+const OLLAMA_PORT: u16 = 11434;
+/// In tokens, on a machine with less than 24 GiB of video memory. No request to this API can raise it.
+const OLLAMA_CONTEXT: u64 = 4096;
+
 /// What differs between providers.
 pub(super) struct Api {
     pub home: &'static str,
@@ -33,6 +39,7 @@ pub(super) struct Api {
     /// An earlier name for the limit on the reply. Other servers get both, until one objects.
     pub old_limit_field: Option<&'static str>,
     pub body: fn(model: &str, &Prompt, longest: u64) -> Value,
+    /// Empty if the response holds no message.
     pub text: fn(&Value) -> Result<String, String>,
     pub usage: fn(&Value) -> Option<Usage>,
     /// Whether an error says that the money has run out, which no retry mends.
@@ -46,6 +53,8 @@ pub(crate) struct Endpoint {
     /// The provider's own server always needs a key; another may not.
     needs_key: bool,
     old_limit_field: Cell<Option<&'static str>>,
+    /// Told by its port, or by a response.
+    is_ollama: Cell<bool>,
     timeout: Duration,
     retries: u32,
     /// Made on first use, since a run on saved answers needs no key.
@@ -78,6 +87,7 @@ impl Endpoint {
         Ok(Self {
             api,
             model: model.to_owned(),
+            is_ollama: Cell::new(url.port() == Some(OLLAMA_PORT)),
             url,
             needs_key: is_home,
             old_limit_field: Cell::new(api.old_limit_field.filter(|_| !is_home)),
@@ -89,6 +99,17 @@ impl Endpoint {
 
     pub(super) fn identity(&self) -> String {
         format!("{} {}", self.url, self.model)
+    }
+
+    pub(super) fn warning(&self, tokens: u64) -> Option<String> {
+        (self.is_ollama.get() && tokens > OLLAMA_CONTEXT).then(|| {
+            format!(
+                "the longest prompt and its reply take about {tokens} tokens. Ollama's default context \
+                 can be as small as {OLLAMA_CONTEXT}, and it cuts a longer prompt without saying so. If \
+                 `ollama ps` shows less, serve with OLLAMA_CONTEXT_LENGTH={}, and ask again with --fresh.",
+                (2 * tokens).next_power_of_two()
+            )
+        })
     }
 
     pub(super) async fn send(&self, prompt: &Prompt, longest: u64) -> Result<Reply, NoReply> {
@@ -181,26 +202,49 @@ impl Endpoint {
             return Attempt::Rephrase;
         }
         if status.is_success() {
-            return Attempt::Over(Ok(self.reply(prompt, &text)));
+            return Attempt::Over(self.reply(prompt, status, &text));
         }
         self.after_error(status, &headers, &text)
     }
 
-    fn reply(&self, prompt: &Prompt, body: &str) -> Reply {
-        let json = serde_json::from_str::<Value>(body);
-        let usage = json.as_ref().ok().and_then(self.api.usage);
-        let text = match json {
-            Ok(json) => (self.api.text)(&json).map(|text| without_keys(&text)),
-            Err(_) => Err(format!("the response is not JSON: {}", excerpt(body))),
+    /// Gateways also report their failures with a status of success.
+    fn reply(&self, prompt: &Prompt, status: StatusCode, body: &str) -> Result<Reply, NoReply> {
+        let answered =
+            |what: String| format!("{} answered {}: {what}", self.server(), status.as_u16());
+        let Ok(json) = serde_json::from_str::<Value>(body) else {
+            let not_json = || format!("the response is not JSON: {}", excerpt(body));
+            return Err(NoReply::Failed(answered(
+                why_no_answer(prompt, body).unwrap_or_else(not_json),
+            )));
         };
+        if json["system_fingerprint"] == "fp_ollama" {
+            self.is_ollama.set(true);
+        }
+        let usage = (self.api.usage)(&json);
+        let text = (self.api.text)(&json).map(|text| without_keys(&text));
+        if let Ok(text) = &text
+            && let Some(why) = why_no_answer(prompt, text)
+        {
+            let message = error_message(&json).or_else(|| error_message(&json["choices"][0]));
+            let why = answered(match message {
+                Some(message) => message,
+                None if text.trim().is_empty() => format!("{why}, in {}", excerpt(body)),
+                None => why,
+            });
+            return Err(if (self.api.is_spent)(&json["error"]) {
+                NoReply::Exhausted(format!("the quota is spent; {why}"))
+            } else {
+                NoReply::Empty(why, usage)
+            });
+        }
         let guess = || Usage::guessed(prompt.tokens(), estimate(text.as_deref().unwrap_or(body)));
-        Reply { usage: usage.unwrap_or_else(guess), text }
+        Ok(Reply { usage: usage.unwrap_or_else(guess), text })
     }
 
     fn after_error(&self, status: StatusCode, headers: &HeaderMap, body: &str) -> Attempt {
         let json = serde_json::from_str::<Value>(body).unwrap_or_default();
         let error = &json["error"];
-        let message = excerpt(error["message"].as_str().or(error.as_str()).unwrap_or(body));
+        let message = error_message(&json).unwrap_or_else(|| excerpt(body));
         let why = format!("{} answered {}: {message}", self.server(), status.as_u16());
         let passing = matches!(status.as_u16(), 408 | 409 | 429 | 500..);
         Attempt::Over(Err(match status.as_u16() {

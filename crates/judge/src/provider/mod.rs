@@ -9,6 +9,7 @@ mod program;
 use std::path::PathBuf;
 
 use caretcheck_core::Error;
+use serde_json::Value;
 
 use self::folder::Folder;
 use self::http::Endpoint;
@@ -44,6 +45,8 @@ pub(crate) enum NoReply {
     Waiting(PathBuf),
     /// This request failed; others may not.
     Failed(String),
+    /// It failed, though the server says that it did not, and may have charged these tokens.
+    Empty(String, Option<Usage>),
     /// Nothing more can be asked for now, as when a quota is spent.
     Exhausted(String),
     /// The judge is named or set up wrongly.
@@ -79,6 +82,11 @@ impl Provider {
         }
     }
 
+    /// What the user should know of the answers to prompts that, with a reply, take this many tokens.
+    pub(crate) fn warning(&self, tokens: u64) -> Option<String> {
+        if let Self::Http(endpoint) = self { endpoint.warning(tokens) } else { None }
+    }
+
     pub(crate) fn folder(&self) -> Option<&Folder> {
         if let Self::Folder(folder) = self { Some(folder) } else { None }
     }
@@ -90,6 +98,23 @@ impl Provider {
             Self::Folder(folder) => folder.send(prompt),
         }
     }
+}
+
+/// The message of a document such as `{"error": {"message": "overloaded"}}`.
+fn error_message(document: &Value) -> Option<String> {
+    let error = document.get("error").filter(|error| !error.is_null())?;
+    let message = error["message"].as_str().or(error.as_str());
+    Some(excerpt(&message.map_or_else(|| error.to_string(), String::from)))
+}
+
+/// Why `text` is no attempt at an answer to `prompt`: it is blank, or just an error.
+fn why_no_answer(prompt: &Prompt, text: &str) -> Option<String> {
+    if text.trim().is_empty() {
+        return Some("the reply is empty".into());
+    }
+    let document: Value = serde_json::from_str(text).ok()?;
+    let is_asked_for = |field: &String| prompt.schema["properties"].get(field).is_some();
+    if document.as_object()?.keys().any(is_asked_for) { None } else { error_message(&document) }
 }
 
 /// The value of an environment variable, unless it is blank.

@@ -50,9 +50,7 @@ fn text(completion: &Value) -> Result<String, String> {
     match choice["finish_reason"].as_str() {
         Some("length") => Err(CUT_SHORT.into()),
         reason if refused || reason == Some("content_filter") => Err(REFUSED.into()),
-        _ => {
-            Ok(choice["message"]["content"].as_str().ok_or("the response holds no message")?.into())
-        }
+        _ => Ok(choice["message"]["content"].as_str().unwrap_or_default().into()),
     }
 }
 

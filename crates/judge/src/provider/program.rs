@@ -8,7 +8,7 @@ use caretcheck_core::Error;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
-use super::{LONGEST_REPLY, NoReply, Reply, excerpt, without_keys};
+use super::{LONGEST_REPLY, NoReply, Reply, excerpt, why_no_answer, without_keys};
 use crate::prompt::Prompt;
 
 pub(crate) struct Program {
@@ -36,8 +36,12 @@ impl Program {
             NoReply::Broken(Error::new(format!("cannot start the judge `{name}`: {error}")))
         })?;
         let failure = match tokio::time::timeout(self.timeout, talk(child, prompt)).await {
-            Ok(Ok((status, reply, _))) if status.success() => {
-                return Ok(Reply::estimated(prompt, without_keys(&reply)));
+            Ok(Ok((status, reply, errors))) if status.success() => {
+                match why_no_answer(prompt, &reply) {
+                    Some(why) if errors.trim().is_empty() => format!("failed: {why}"),
+                    Some(why) => format!("failed: {why}; it said: {}", excerpt(&errors)),
+                    None => return Ok(Reply::estimated(prompt, without_keys(&reply))),
+                }
             }
             Ok(Ok((status, _, errors))) => format!("failed ({status}) {}", excerpt(&errors)),
             Ok(Err(error)) => format!("failed: {error}"),
