@@ -15,6 +15,7 @@ mod habits;
 mod html;
 mod incomplete;
 mod judge;
+mod languages;
 mod limits;
 mod manual;
 mod neovim;

@@ -16,7 +16,7 @@
 (defconst caret-mode--keyword
   (rx (group (or "test" "cases" "run" "keys" "eval" "save" "given" "motion" "with" "unchanged" "not"
                  "text" "signals" "survives" "assert" "check" "target" "load" "prelude" "setup"
-                 "notation" "markers" "skip" "xfail" "origin" "note" "?" "..."))
+                 "language" "notation" "markers" "skip" "xfail" "origin" "note" "?" "..."))
       (or (+ blank) eol))
   "Matches a keyword, and the space after it.")
 

@@ -8,21 +8,26 @@ use crate::quote::one_line;
 
 /// A test that passes by construction. Its name depends only on its case.
 pub(crate) fn captured_test(seen: &Observation) -> Test {
-    let settings = Settings { setups: setups(seen), ..Settings::default() };
-    Test::new(case_name(seen), settings, captured(seen))
+    Test::new(case_name(seen), case_settings(seen), captured(seen))
 }
 
 fn case_name(seen: &Observation) -> String {
     let case = seen.case();
     let steps: Vec<String> = case.steps.iter().map(Step::to_string).collect();
     let written = caretcheck_format::state_lines(&case.start, &Notation::default());
-    let hash = stable_hash(&[written, steps].concat().join("\n"));
+    let language = case.language.iter().map(ToString::to_string).collect();
+    let hash = stable_hash(&[written, steps, language].concat().join("\n"));
     let step = seen.step().to_string();
     format!("{} [{:08x}]", step.strip_prefix("run ").unwrap_or(&step), (hash ^ hash >> 32) as u32)
 }
 
-fn setups(seen: &Observation) -> Vec<String> {
-    seen.case().setup.iter().map(ToString::to_string).collect()
+/// What a test must say to start as this case did.
+pub(crate) fn case_settings(seen: &Observation) -> Settings {
+    Settings {
+        language: seen.case().language.as_deref().map(str::to_owned),
+        setups: seen.case().setup.iter().map(ToString::to_string).collect(),
+        ..Settings::default()
+    }
 }
 
 pub(crate) fn captured(seen: &Observation) -> Vec<Action> {
@@ -82,13 +87,12 @@ pub(crate) fn finding_test(
     notes.push(("cause", finding.cause.clone()));
     notes.extend(command.map(|command| ("doc", doc_hash(command))));
     let settings = Settings {
-        setups: setups(fault),
         origin: Some(Origin::new(origin, origin_details)),
         notes: notes
             .into_iter()
             .map(|(key, text)| (key.to_owned(), text.as_str().into()))
             .collect(),
-        ..Settings::default()
+        ..case_settings(fault)
     };
     Test::new(format!("{} {}", finding.command, oracle.title), settings, actions)
 }

@@ -7,10 +7,11 @@ use caretcheck_core::Error;
 use caretcheck_format::{Notation, Origin, Settings, Test, print_settings, print_test};
 use caretcheck_runner::TargetSpec;
 use caretcheck_search::{
-    DEFAULT_CASES, Finding, Options, Pick, Progress, Subject, Targets, search, without_duplicates,
+    DEFAULT_CASES, Finding, Options, Pick, Progress, Subject, Targets, learn_languages, search,
+    without_duplicates,
 };
 
-use crate::capture::{captured_test, finding_test};
+use crate::capture::{captured_test, case_settings, finding_test};
 use crate::report::{CommandEntry, FindingEntry, Report};
 
 pub const CAUTION: &str =
@@ -35,11 +36,12 @@ pub fn generate(
 ) -> Result<Generated, Error> {
     let least = if options.pick == Pick::Diverse { DEFAULT_CASES } else { 200 };
     let cases = options.cases.or(Some(least.max(4 * options.picks as u64)));
-    let options = Options { cases, sweep: false, ..options };
+    let mut options = Options { cases, sweep: false, ..options };
     let mut target = spec.open()?;
     let subjects: Vec<_> = target.commands(globs)?.into_iter().map(Subject::unchecked).collect();
     let origin =
         Origin::new("captured", format!("seed {}, {}", options.seed, target.abilities().name));
+    options.material.languages = learn_languages(&options.material.languages, target.as_mut())?;
     drop(target);
     let targets = Targets { open: &|| spec.open(), helpers: spec.rhai(), reference: None };
     let mut results = search(&targets, &subjects, &options, progress)?;
@@ -64,6 +66,6 @@ pub fn generate(
 /// A crash is kept as a test that is expected to fail, so that the file still passes.
 fn expected_failure(finding: &Finding) -> Test {
     let xfail = Some(format!("{}: {}", finding.oracle.word, finding.reason));
-    let settings = Arc::new(Settings { xfail, ..Settings::default() });
+    let settings = Arc::new(Settings { xfail, ..case_settings(&finding.fault) });
     Test { name: captured_test(&finding.fault).name, settings, ..finding_test(finding, None, "") }
 }

@@ -7,7 +7,8 @@ use caretcheck_core::{Case, Command, Error, Globs, stable_hash};
 use caretcheck_runner::style::count;
 use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
-    Basis, CommandResult, Finding, Options, Progress, Subject, Targets, search, without_duplicates,
+    Basis, CommandResult, Finding, Options, Progress, Subject, Targets, check_language,
+    learn_languages, search, without_duplicates,
 };
 
 use crate::claims::read_claims;
@@ -77,8 +78,9 @@ pub fn run(
             store = Store::default();
         }
     }
-    let mut report = Report::new(&request.options);
-    let (mut subjects, reference) = subjects(&request, &given, &mut report.warnings)?;
+    let mut warnings = Vec::new();
+    let (mut subjects, reference) = subjects(&mut request, &given, &mut warnings)?;
+    let mut report = Report { warnings, ..Report::new(&request.options) };
     report.request = identity(&request, &subjects, reference.as_deref());
     for Subject { command, rules, replays, .. } in &mut subjects {
         *replays = store.replays(&command.name);
@@ -123,9 +125,9 @@ fn contracts(request: &Request, has_reviewer: bool) -> Result<ContractFile, Erro
     }
 }
 
-/// Also gives the reference's name and version.
+/// Also gives the reference's name and version, and completes the languages of `request`.
 fn subjects(
-    request: &Request,
+    request: &mut Request,
     given: &BTreeMap<String, Vec<Case>>,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Subject>, Option<String>), Error> {
@@ -151,8 +153,13 @@ fn subjects(
             subject.rules = read_claims(&subject.command).rules;
         }
     }
+    let languages = &mut request.options.material.languages;
+    *languages = learn_languages(languages, target.as_mut())?;
     let Some(open_reference) = request.targets.reference else { return Ok((subjects, None)) };
     let mut reference = open_reference()?;
+    for language in languages {
+        check_language(language, reference.as_mut()).map_err(|it| it.within("the reference"))?;
+    }
     warnings.extend(request.differences.check_names(target.as_mut(), reference.as_mut())?);
     request.differences.pair(&mut subjects, reference.as_mut())?;
     Ok((subjects, Some(reference.abilities().name.clone())))

@@ -43,10 +43,13 @@ impl Earlier {
             Self {
                 file: path.clone(),
                 ruling: Ruling::of(&settings),
-                settings,
                 actions: test.actions().cloned().collect(),
                 // The file's own setup is part of the target, which adds it to every case.
-                cases: cases_by_step(test, &Settings::default()),
+                cases: cases_by_step(
+                    test,
+                    &Settings { setups: Vec::new(), ..suite.settings.clone() },
+                ),
+                settings,
             }
         });
         earlier.collect()

@@ -49,6 +49,7 @@ impl Preparation {
             target: target.map(str::to_owned),
             loads: self.load.clone(),
             setups: self.setup.clone(),
+            language: None,
             timeout: self.timeout,
         }
     }

@@ -6,12 +6,13 @@ use std::time::{Duration, SystemTime};
 use caretcheck_core::{Error, chars};
 use caretcheck_runner::{TargetSpec, files};
 use caretcheck_search::{
-    GENERATORS, Grammar, Material, Options, Pick, Profile, Progress, generator_named,
+    GENERATORS, Grammar, Language, Material, Options, Pick, Profile, Progress, generator_named,
 };
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::args::Jobs;
 use crate::interrupt;
+use crate::output::shell_word;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Generators")]
@@ -19,6 +20,9 @@ pub(crate) struct Generators {
     /// Repeat the run with this seed; without one or CARETCHECK_SEED, a seed is chosen and printed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// The major mode or filetype, and the language of the texts, such as lisp or python; may be repeated
+    #[arg(long, value_name = "NAME", value_parser = caretcheck_format::language_name)]
+    language: Vec<String>,
     /// A file of yours to cut sample buffers from; may be repeated
     #[arg(long, value_name = "FILE")]
     text: Vec<PathBuf>,
@@ -56,7 +60,10 @@ impl Generators {
     /// From here on, Ctrl-C ends the search and keeps what it found.
     pub(crate) fn options(&self, spec: &TargetSpec) -> Result<Options, Error> {
         let texts = if self.text.is_empty() { spec.texts() } else { self.text.clone() };
+        let languages =
+            if self.language.is_empty() { spec.languages()? } else { self.language.clone() };
         let material = Material {
+            languages: languages.iter().map(|name| Language::named(name)).collect(),
             generators: self.generator.clone(),
             texts: texts.iter().map(|path| sample_text(path)).collect::<Result<_, _>>()?,
             grammars: self.grammar.iter().map(|path| grammar(path)).collect::<Result<_, _>>()?,
@@ -77,6 +84,11 @@ impl Generators {
 
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
         [&self.text[..], &self.grammar].concat()
+    }
+
+    /// What to type to choose these languages again, each after a space.
+    pub(crate) fn language_words(&self) -> String {
+        self.language.iter().flat_map(|name| [" --language ".into(), shell_word(name)]).collect()
     }
 
     pub(crate) fn has_seed(&self) -> bool {

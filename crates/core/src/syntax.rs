@@ -17,12 +17,21 @@ pub struct Syntax {
     pub escapes: String,
     /// What starts a comment, with what ends it: `("//", "\n")`. Comments do not nest.
     pub comments: Vec<(String, String)>,
+    /// What the editor calls the buffer's language.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }
 
 impl Default for Syntax {
     fn default() -> Self {
         let brackets = vec![('(', ')'), ('[', ']'), ('{', '}')];
-        Self { brackets, quotes: "\"".into(), escapes: "\\".into(), comments: Vec::new() }
+        Self {
+            brackets,
+            quotes: "\"".into(),
+            escapes: "\\".into(),
+            comments: Vec::new(),
+            language: None,
+        }
     }
 }
 

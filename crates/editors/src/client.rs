@@ -1,6 +1,7 @@
 //! A child process as a target: batches, restarts, and finding the step that hung or died.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use caretcheck_core::{
@@ -15,6 +16,8 @@ use crate::wire::{CaseReply, Catalogue, Entry, Ran, Request, WireCase};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Cases in one request.
 const BATCH: usize = 1000;
+/// Processes that are kept for languages other than the present one.
+const MOST_WAITING: usize = 8;
 
 type Exchanged = (Vec<Ran>, Option<(Silence, Connection)>);
 
@@ -24,6 +27,9 @@ pub(crate) struct Client {
     pub(crate) abilities: Abilities,
     /// None after a fault, until the next request starts the program again.
     connection: Option<Connection>,
+    /// The language of the cases that `connection` runs, and the processes for other languages.
+    language: Option<Arc<str>>,
+    waiting: BTreeMap<Option<Arc<str>>, Connection>,
     /// Every command's name, once a hint has needed them.
     names: Option<Vec<String>>,
     events: Vec<Event>,
@@ -33,7 +39,16 @@ impl Client {
     pub(crate) fn open(program: Program, launch: &Launch) -> Result<Self, Error> {
         let (connection, abilities) = Connection::open(&program, launch)?;
         let (launch, connection) = (launch.clone(), Some(connection));
-        Ok(Self { program, launch, abilities, connection, names: None, events: Vec::new() })
+        Ok(Self {
+            program,
+            launch,
+            abilities,
+            connection,
+            language: None,
+            waiting: BTreeMap::new(),
+            names: None,
+            events: Vec::new(),
+        })
     }
 
     /// The caller puts it back if it is still sound.
@@ -42,6 +57,25 @@ impl Client {
             Some(mut connection) => connection.refuse_surplus(Duration::ZERO).map(|()| connection),
             None => Ok(Connection::open(&self.program, &self.launch)?.0),
         }
+    }
+
+    /// Turns to the process for the first case's language, and gives the cases that it can take.
+    ///
+    /// An editor gets a process for each language, since what one loads would stay for the next.
+    fn switch_language<'c>(&mut self, cases: &'c [Case]) -> &'c [Case] {
+        let (Place::Scratch { .. }, [first, ..]) = (&self.program.place, cases) else {
+            return cases;
+        };
+        if first.language != self.language {
+            let next = self.waiting.remove(&first.language);
+            if self.waiting.len() == MOST_WAITING {
+                self.waiting.pop_first();
+            }
+            let language = std::mem::replace(&mut self.language, first.language.clone());
+            let connection = std::mem::replace(&mut self.connection, next);
+            self.waiting.extend(connection.map(|connection| (language, connection)));
+        }
+        &cases[..cases.iter().take_while(|case| case.language == first.language).count()]
     }
 
     fn list(&mut self, request: &Request) -> Result<Vec<Entry>, Error> {
@@ -215,9 +249,13 @@ impl Target for Client {
     }
 
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error> {
+        if !self.abilities.languages && cases.iter().any(|case| case.language.is_some()) {
+            let plain = |case: &Case| Case { language: None, ..case.clone() };
+            return self.run(&cases.iter().map(plain).collect::<Vec<_>>());
+        }
         let mut results = Vec::with_capacity(cases.len());
         while results.len() < cases.len() {
-            let batch = &cases[results.len()..];
+            let batch = self.switch_language(&cases[results.len()..]);
             let check = |case: &Case| self.abilities.check_start(&case.start).err();
             let refusals: Vec<Option<Rejection>> = batch.iter().map(check).collect();
             let held = batch.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());

@@ -21,6 +21,6 @@ pub use fmt::format;
 pub use notation::Notation;
 pub use print::{print_expectation, print_motion, print_settings, print_test};
 pub use read_state::{parse_state, parse_string};
-pub use settings::{Origin, Settings};
+pub use settings::{Origin, Settings, language_name};
 pub use suite::{Action, Expectation, Item, Suite, Test};
 pub use write_state::{marked_text, quoted_state, state_lines};

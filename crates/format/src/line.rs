@@ -43,6 +43,7 @@ pub(crate) type Keyword = String;
 pub(crate) enum Setting {
     Target(String),
     Load(String),
+    Language(String),
     Notation(String),
     Markers(Vec<(String, String)>),
     Skip(String),
@@ -118,6 +119,7 @@ impl<'a> Reader<'a> {
             ("signals", _) => Content::Signals(string()?),
             ("target", [path]) => Content::Setting(Setting::Target(self.path(path)?)),
             ("load", [path]) => Content::Setting(Setting::Load(self.path(path)?)),
+            ("language", _) => Content::Setting(Setting::Language(text.to_owned())),
             ("notation", _) => Content::Setting(Setting::Notation(text.to_ascii_lowercase())),
             ("skip", _) => Content::Setting(Setting::Skip(string()?)),
             ("xfail", _) => Content::Setting(Setting::Xfail(string()?)),

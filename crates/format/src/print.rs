@@ -39,6 +39,7 @@ pub fn print_settings(settings: &Settings) -> Vec<String> {
     lines.extend(settings.target.iter().map(|spec| format!("target {}", path(spec))));
     lines.extend(settings.loads.iter().map(|load| format!("load {}", path(load))));
     lines.extend(settings.preludes.iter().flat_map(|code| code_lines("prelude", code)));
+    lines.extend(settings.language.iter().map(|name| format!("language {name}")));
     lines.extend(settings.setups.iter().flat_map(|code| code_lines("setup", code)));
     lines.extend(settings.notation.iter().flat_map(Notation::setting_lines));
     lines.extend(settings.skip.iter().map(|why| format!("skip {}", chars::quote(why))));

@@ -1,4 +1,4 @@
-use caretcheck_core::{LineColumn, Value, did_you_mean};
+use caretcheck_core::{LineColumn, Value, chars, did_you_mean};
 
 use crate::Notation;
 use crate::line::Setting;
@@ -11,6 +11,8 @@ pub struct Settings {
     pub preludes: Vec<String>,
     /// Where each line of the preludes starts, if they were read from a file.
     pub prelude_starts: Vec<LineColumn>,
+    /// The major mode or filetype.
+    pub language: Option<String>,
     pub setups: Vec<String>,
     pub notation: Option<Notation>,
     pub skip: Option<String>,
@@ -43,6 +45,16 @@ impl std::fmt::Display for Origin {
     }
 }
 
+/// Checks the name of a language, which must fit on a `language` line as it is.
+pub fn language_name(written: &str) -> Result<String, String> {
+    let fits = |c: char| c.is_alphanumeric() || "+-_./*".contains(c);
+    if written.is_empty() || !written.chars().all(fits) {
+        let name = chars::quote(written);
+        return Err(format!("{name} is no language; write one word, such as python or c++"));
+    }
+    Ok(written.to_owned())
+}
+
 impl Settings {
     /// What holds for a test with these settings in a file with those. Lists are the file's first.
     pub fn under(&self, file: &Settings) -> Settings {
@@ -51,6 +63,7 @@ impl Settings {
             loads: [&file.loads[..], &self.loads].concat(),
             preludes: [&file.preludes[..], &self.preludes].concat(),
             prelude_starts: [&file.prelude_starts[..], &self.prelude_starts].concat(),
+            language: self.language.as_ref().or(file.language.as_ref()).cloned(),
             setups: [&file.setups[..], &self.setups].concat(),
             notation: self.notation.as_ref().or(file.notation.as_ref()).cloned(),
             skip: self.skip.as_ref().or(file.skip.as_ref()).cloned(),
@@ -82,6 +95,10 @@ impl Settings {
             }
             Setting::Target(spec) => self.target = Some(spec),
             Setting::Load(path) => self.loads.push(path),
+            Setting::Language(_) if self.language.is_some() => {
+                return Err("there is already a `language` line here".into());
+            }
+            Setting::Language(name) => self.language = Some(language_name(&name)?),
             Setting::Notation(_) if self.notation.is_some() => {
                 return Err("there is one `notation` line, and it comes before `markers`".into());
             }

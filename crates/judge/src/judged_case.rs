@@ -56,7 +56,8 @@ impl JudgedCase {
         let state = |state| quoted_state(state, &Notation::default());
         let step = self.observation.step();
         let signals = if self.signal.is_some() { "signals, " } else { "" };
-        format!("{} {step} -> {signals}{}", state(&self.before), state(&self.after))
+        let language: String = self.case().language.iter().map(|it| format!(" in {it}")).collect();
+        format!("{}{language} {step} -> {signals}{}", state(&self.before), state(&self.after))
     }
 
     /// Smaller is easier to read.
@@ -91,6 +92,7 @@ impl JudgedCase {
         let mut text: String =
             args.map(|(name, value)| format!("{name}={} ", markers::value(&value))).collect();
         text.extend([markers.write(&self.before), with(&self.given)]);
+        text.extend(self.case().language.iter().map(|name| format!(" (language {name})")));
         if let [earlier @ .., _] = &self.case().steps[..]
             && !earlier.is_empty()
         {

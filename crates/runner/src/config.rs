@@ -37,6 +37,9 @@ pub(crate) struct Entry {
     pub exclude: Strings,
     #[serde(default)]
     pub text: Strings,
+    /// Those of generated cases.
+    #[serde(default)]
+    pub languages: Strings,
     /// For one case.
     pub timeout: Option<Seconds>,
     /// By command name or glob.

@@ -31,7 +31,8 @@ impl TargetSpec {
             }
         };
         let setups = self.all_setups().into_iter().map(Arc::from).collect();
-        Ok(Box::new(Prepared { target, setups, configured: self.configured.clone() }))
+        let language = self.language.as_deref().map(Arc::from);
+        Ok(Box::new(Prepared { target, language, setups, configured: self.configured.clone() }))
     }
 
     /// The Rhai code that conditions can call: the library itself, or for an editor its `.rhai` loads.
@@ -84,9 +85,10 @@ pub(crate) fn check_exist(loads: &[PathBuf]) -> Result<(), Error> {
     Err(Error::new(format!("cannot load {}: there is no such file or folder", missing.display())))
 }
 
-/// A target with the user's setup before each case, and the user's docs on each command.
+/// A target with the user's language and setup for each case, and the user's docs on each command.
 struct Prepared {
     target: Box<dyn Target>,
+    language: Option<Arc<str>>,
     setups: Vec<Arc<str>>,
     configured: Option<Arc<Configured>>,
 }
@@ -115,11 +117,14 @@ impl Target for Prepared {
     }
 
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error> {
-        if self.setups.is_empty() {
+        if self.setups.is_empty() && self.language.is_none() {
             return self.target.run(cases);
         }
-        let prepared =
-            |case: &Case| Case { setup: [&self.setups[..], &case.setup].concat(), ..case.clone() };
+        let prepared = |case: &Case| Case {
+            language: case.language.clone().or(self.language.clone()),
+            setup: [&self.setups[..], &case.setup].concat(),
+            ..case.clone()
+        };
         let cases: Vec<Case> = cases.iter().map(prepared).collect();
         self.target.run(&cases)
     }

@@ -16,6 +16,8 @@ pub struct Overrides {
     pub target: Option<String>,
     pub loads: Vec<PathBuf>,
     pub setups: Vec<String>,
+    /// For the tests that name none.
+    pub language: Option<String>,
     pub timeout: Option<Duration>,
 }
 
@@ -32,6 +34,7 @@ impl Overrides {
             self.loads.iter().cloned().chain(own_loads).map(|load| absolute(&load)).collect();
         (spec.preludes, spec.setups, spec.timeout) =
             (settings.preludes.clone(), self.setups.clone(), self.timeout);
+        spec.language.clone_from(&self.language);
         Ok(spec)
     }
 }

@@ -45,11 +45,13 @@ const CACHED_CONDITIONS: usize = 256;
 pub fn cases_of(test: &Test, file: &Settings) -> Vec<Case> {
     let setup: Vec<Arc<str>> =
         file.setups.iter().chain(&test.settings.setups).map(|code| code.as_str().into()).collect();
+    let language = test.settings.language.as_deref().or(file.language.as_deref()).map(Arc::from);
     let mut cases: Vec<Case> = Vec::new();
     for action in test.actions() {
         match (action, cases.last_mut()) {
             (Action::Start(start), _) => {
-                cases.push(Case { setup: setup.clone(), ..Case::new(start.clone(), Vec::new()) })
+                let (language, setup) = (language.clone(), setup.clone());
+                cases.push(Case { language, setup, ..Case::new(start.clone(), Vec::new()) })
             }
             (Action::Step(step), Some(case)) => case.steps.push(step.clone()),
             (Action::Expect(Expectation::Check(code)), Some(case)) => {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use caretcheck_core::{Error, Globs, did_you_mean};
 use caretcheck_editors::{Driver, driver_named};
-use caretcheck_format::Settings;
+use caretcheck_format::{Settings, language_name};
 
 use crate::config::{self, CONFIG_FILE, Entry, EntryKind, editor_names};
 use crate::files::{absolute, folder_of, relative};
@@ -21,6 +21,8 @@ pub struct TargetSpec {
     pub loads: Vec<PathBuf>,
     pub preludes: Vec<String>,
     pub setups: Vec<String>,
+    /// For the cases that name none.
+    pub language: Option<String>,
     /// For one case in another process. It wins over the configured one.
     pub timeout: Option<Duration>,
 }
@@ -100,6 +102,7 @@ impl TargetSpec {
             loads: Vec::new(),
             preludes: Vec::new(),
             setups: Vec::new(),
+            language: None,
             timeout: None,
         }
     }
@@ -150,6 +153,17 @@ impl TargetSpec {
             .iter()
             .flat_map(|configured| configured.paths(&configured.entry.text.0))
             .collect()
+    }
+
+    /// The configured languages of generated cases.
+    pub fn languages(&self) -> Result<Vec<String>, Error> {
+        let Some(Configured { name, file, entry }) = self.configured.as_deref() else {
+            return Ok(Vec::new());
+        };
+        let names: Result<_, _> = entry.languages.0.iter().map(|it| language_name(it)).collect();
+        names.map_err(|why| {
+            toml_file::at_key(file, &["targets", name, "languages"], Error::new(why))
+        })
     }
 
     /// The settings that name this target in a file in `folder`, or anywhere when that is not known.

@@ -28,7 +28,10 @@ mod worker;
 
 pub use duplicates::{drop_repeats, without_duplicates};
 pub use finding::{Basis, Finding, OracleInfo};
-pub use generate::{GENERATORS, Grammar, Material, Profile, generator_named};
+pub use generate::{
+    GENERATORS, Grammar, Language, Material, Profile, check_language, generator_named,
+    learn_languages,
+};
 pub use observation::Observation;
 pub use options::{DEFAULT_CASES, Options, Pick, Shard};
 pub use oracle::{CLAIM, DIFFERENCE_KINDS, JUDGE, oracle_named};

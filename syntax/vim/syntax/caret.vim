@@ -27,7 +27,7 @@ call s:Keywords(['test'], 'caretName')
 call s:Keywords(['run', 'cases'], 'caretCommand')
 call s:Keywords(['eval', 'check', 'assert', 'prelude', 'setup', '\.\.\.'], 'caretCode')
 call s:Keywords(['target', 'load', 'origin', 'note'], 'caretCode')
-call s:Keywords(['keys', 'save', 'given', 'motion', 'with', 'notation', 'markers', 'skip', 'xfail'], '')
+call s:Keywords(['keys', 'save', 'given', 'motion', 'with', 'language', 'notation', 'markers', 'skip', 'xfail'], '')
 call s:Keywords(['unchanged', 'not', 'text', 'signals', 'survives', '?'], '')
 
 syntax match caretName /\S.*/ contained

@@ -16,6 +16,9 @@ pub fn describe(finding: &FindingEntry) -> String {
             &chars::visible(quote),
         );
     }
+    if let Some(language) = finding.runs.first().and_then(|run| run.language.as_ref()) {
+        lines += &labelled("language", &chars::visible(language));
+    }
     for (index, run) in finding.runs.iter().enumerate() {
         lines +=
             &state_line(if index == 0 { "start" } else { "but from" }, &run.start, &run.with, None);

@@ -47,6 +47,8 @@ pub struct FindingEntry {
 pub struct Run {
     pub start: Marked,
     pub with: Side,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
     pub steps: Vec<String>,
     pub outcome: String,
     pub message: Option<String>,
@@ -116,6 +118,7 @@ impl Run {
         Self {
             start: Marked(case.start.clone()),
             with: case.start.side.clone(),
+            language: case.language.as_deref().map(str::to_owned),
             steps: case.steps.iter().take(trace.outcomes.len()).map(ToString::to_string).collect(),
             outcome: last.map_or("done", Outcome::kind).into(),
             message: last.and_then(Outcome::message).map(str::to_owned),

@@ -31,6 +31,9 @@ pub struct Report {
     /// What the shards of one run must have in common, by what it is called.
     #[serde(default)]
     pub request: BTreeMap<String, String>,
+    /// Those that were chosen, or that the setup was seen to choose.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<String>,
     pub cases: u64,
     pub complete: bool,
     /// The most certain first.
@@ -61,7 +64,8 @@ pub struct WrongDocs {
 impl Report {
     pub(crate) fn new(options: &Options) -> Self {
         let shard = options.shard.map(|shard| (shard.index + 1, shard.count));
-        Self { seed: options.seed, shard, complete: true, ..Self::default() }
+        let languages = options.material.languages.iter().map(|it| it.name.to_string()).collect();
+        Self { seed: options.seed, shard, languages, complete: true, ..Self::default() }
     }
 
     /// With its totals, and its lists in order.

@@ -67,6 +67,7 @@ pub(crate) fn story(run: &Run, motions: Motions) -> Vec<Row> {
         rows.push(Row::buffer("before", buffer::draw(start, (&removed, Mark::Removed), None)));
     }
     rows.extend(side(&run.with, "with"));
+    rows.extend(run.language.iter().map(|name| Row::text("language", name, &[])));
     for (index, step) in run.steps.iter().enumerate() {
         let (keyword, rest) = step.split_once(' ').unwrap_or_default();
         rows.push(Row::text(keyword, rest, &[Mark::Stressed]));

@@ -149,6 +149,9 @@ pub(super) fn totals(report: &Report) -> String {
         },
         headline,
     )];
+    if !report.languages.is_empty() {
+        lines.push(visible(&format!("Most texts were in {}.", report.languages.join(", "))));
+    }
     if !report.complete {
         lines
             .push(paint(NOTICE, "Incomplete: not every command has had all its cases and checks."));

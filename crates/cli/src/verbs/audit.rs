@@ -60,7 +60,12 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     })?;
     let captured = args.search.suite.join(CAPTURED);
     if status == Status::Clean && !args.asking.dry_run && !captured.exists() {
-        let command = format!("gen {} -o {}", args.search.selection.words(), shell_word(captured));
+        let command = format!(
+            "gen {}{} -o {}",
+            args.search.selection.words(),
+            args.search.generators.language_words(),
+            shell_word(captured)
+        );
         output.idea("To keep what they do now as tests", &command);
     }
     Ok(status)

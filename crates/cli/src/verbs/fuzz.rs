@@ -134,6 +134,7 @@ pub(crate) fn search(
         target: against.clone(),
         loads: against_load.clone(),
         setups: against_setup.clone(),
+        language: None,
         timeout: spec.timeout,
     };
     let reference =

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use caretcheck_core::Error;
 use caretcheck_runner::style::{NOTICE, paint};
-use caretcheck_runner::{TestFile, TestResult, TestRun, can_bless, files, unexplained_deaths};
+use caretcheck_runner::{
+    Overrides, TestFile, TestResult, TestRun, can_bless, files, unexplained_deaths,
+};
 
 use crate::args::{Jobs, Preparation, typed_without};
 use crate::destinations::inputs_of_tests;
@@ -24,6 +26,9 @@ pub(crate) struct Args {
     /// Run on this target instead of the files' own
     #[arg(long)]
     target: Option<String>,
+    /// The major mode or filetype of the tests that name no language
+    #[arg(long, value_name = "NAME", value_parser = caretcheck_format::language_name)]
+    language: Option<String>,
     /// Run only the tests whose name contains this
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     filter: Option<String>,
@@ -48,7 +53,10 @@ impl Args {
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
-    let overrides = args.preparation.overrides(args.target.as_deref());
+    let overrides = Overrides {
+        language: args.language.clone(),
+        ..args.preparation.overrides(args.target.as_deref())
+    };
     let run = &TestRun {
         filter: args.filter.clone().unwrap_or_default(),
         overrides,

@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// Side state, such as clipboard=abc or mode=insert; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     with: Vec<String>,
+    /// The major mode or filetype, such as python
+    #[arg(long, value_name = "NAME", value_parser = caretcheck_format::language_name)]
+    language: Option<String>,
     /// caret, carettest, helix or zed
     #[arg(long, value_name = "NAME", default_value = "caret", value_parser = Notation::named)]
     notation: Notation,
@@ -38,7 +41,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let start = parse_state(&args.state, &args.notation)?.with_side(side(&args.with)?);
     let mut target = args.preparation.spec(&args.target)?.open()?;
-    let case = Case::new(start, vec![step(args, target.as_mut())]);
+    let language = args.language.as_deref().map(Into::into);
+    let case = Case { language, ..Case::new(start, vec![step(args, target.as_mut())]) };
     let trace = run_all(target.as_mut(), &[case])?
         .remove(0)
         .map_err(|rejection| Error::new(rejection.reason))?;

@@ -90,6 +90,9 @@ fn start_keywords(
     stages: &[Stage],
     settings: &Settings,
 ) -> Result<Vec<String>, String> {
+    if settings.language.is_some() {
+        return Err("carettest has nothing like `language`; turn the mode on with `setup`".into());
+    }
     let (mut keywords, mut setup) = (Vec::new(), Vec::new());
     // ERT tests share one kill ring, so a test that looks at it must clear it.
     let names_clipboard = |state: &State| state.side.get(CLIPBOARD).is_some();

@@ -70,7 +70,7 @@ impl Draw<'_> {
     }
 
     /// A text that is not the user's own sometimes gets CRLF line ends.
-    fn case_in_sample(&mut self, mut text: String) -> Option<(Case, Provenance)> {
+    pub(super) fn case_in_sample(&mut self, mut text: String) -> Option<(Case, Provenance)> {
         let crlf_share = if self.hints.mentions_class('\r') { 0.25 } else { 0.12 };
         if text.contains('\n') && self.random.random_bool(crlf_share) {
             text = text.replace("\r\n", "\n").replace('\n', "\r\n");

@@ -1,4 +1,4 @@
-use super::{Grammar, Profile};
+use super::{Grammar, Language, Profile};
 
 /// What the generators work from.
 #[derive(Debug, Clone)]
@@ -8,6 +8,8 @@ pub struct Material {
     /// The user's files, which take the place of the built-in sample texts.
     pub texts: Vec<String>,
     pub grammars: Vec<Grammar>,
+    /// With any, every case is in one of them, and so are most texts.
+    pub languages: Vec<Language>,
     /// How deep a grammar's rules may nest before the shortest way out is taken.
     pub depth: u32,
     /// The characters of the tiny buffers. When empty, they are chosen for each command.
@@ -21,6 +23,7 @@ impl Default for Material {
             generators: Vec::new(),
             texts: Vec::new(),
             grammars: Vec::new(),
+            languages: Vec::new(),
             depth: 7,
             alphabet: String::new(),
             profile: Profile::default(),

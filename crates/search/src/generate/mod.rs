@@ -7,6 +7,7 @@ mod draw;
 mod excerpt;
 mod grammar;
 mod hints;
+mod language;
 mod material;
 mod mutate;
 mod placement;
@@ -23,6 +24,7 @@ pub(crate) use self::draw::Provenance;
 use self::draw::{Draw, Turn};
 pub use self::grammar::Grammar;
 pub(crate) use self::hints::Hints;
+pub use self::language::{Language, check_language, learn_languages};
 pub use self::material::Material;
 pub(crate) use self::placement::boundaries;
 pub use self::profile::Profile;
@@ -48,6 +50,7 @@ pub static GENERATORS: &[Generator] = &[
     Generator { name: "excerpt", turns: [1, 5], grows: false, draw: |draw, _| draw.excerpt() },
     Generator { name: "tiny", turns: [2, 2], grows: false, draw: tiny::draw },
     Generator { name: sequence::NAME, turns: [2, 2], grows: true, draw: sequence::draw },
+    Generator { name: language::NAME, turns: [0, 0], grows: false, draw: language::draw },
     Generator { name: "prose", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Prose)) },
     Generator { name: "code", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Code)) },
     Generator { name: "lisp", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Lisp)) },
@@ -91,6 +94,7 @@ impl<'a> CaseGenerator<'a> {
             for turn in 0..GENERATORS.iter().map(turns).max().unwrap_or(0) {
                 round.extend(GENERATORS.iter().filter(|generator| turn < turns(generator)));
             }
+            round = language::with_turns(round, material);
         }
         let (random, companions) =
             (rand::SeedableRng::seed_from_u64(seed), material.profile.weigh(others));
@@ -106,7 +110,9 @@ impl<'a> CaseGenerator<'a> {
         };
         let index = rounds * turns(&self.round) + turns(&self.round[..place]);
         let parent = rand::seq::IndexedRandom::choose(useful, &mut self.draw.random);
-        (generator.draw)(&mut self.draw, Turn { index, parent })
+        let (mut case, provenance) = (generator.draw)(&mut self.draw, Turn { index, parent })?;
+        language::assign(&mut self.draw, &mut case);
+        Some((case, provenance))
     }
 
     pub(crate) fn grows_at(&self, number: u64) -> bool {

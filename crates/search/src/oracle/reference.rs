@@ -43,7 +43,8 @@ impl Oracle for Pairing {
             Step::Eval(_) | Step::Check(_) => None,
         };
         let steps: Option<Vec<Step>> = seen.case().steps.iter().map(translated).collect();
-        let case = steps.map(|steps| Case::new(seen.case().start.clone(), steps));
+        let Case { start, language, .. } = seen.case().clone();
+        let case = steps.map(|steps| Case { language, ..Case::new(start, steps) });
         Ok(case.into_iter().map(FollowUp::OnReference).collect())
     }
 

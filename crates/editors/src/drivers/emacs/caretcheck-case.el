@@ -12,6 +12,7 @@
 (require 'caretcheck-errors)
 (require 'caretcheck-evil)
 (require 'caretcheck-input)
+(require 'caretcheck-language)
 (require 'caretcheck-reset)
 (require 'caretcheck-screen)
 
@@ -162,6 +163,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
          (anchor (cdr (assq 'anchor case)))
          (side (cdr (assq 'side case)))
          (mode (cdr (assq 'mode side)))
+         (language (cdr (assq 'language case)))
          (doing "Emacs cannot start from this state")
          (failure
           (caretcheck-case-attempt
@@ -169,6 +171,10 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
             (set-match-data nil)
             (random "caretcheck")
             (caretcheck-case--place text caret anchor side)
+            (when language
+              (setq doing (concat "Emacs cannot use the language `" language "`"))
+              (caretcheck-language-enter language)
+              (setq doing "Emacs cannot start from this state"))
             (let ((evil-first (caretcheck-evil-on-p)))
               (when evil-first (caretcheck-evil-enter mode))
               (dolist (code (cdr (assq 'setup case)))
@@ -176,6 +182,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
                 (caretcheck-case--eval code nil)
                 (set-buffer caretcheck-case--buffer))
               (setq doing "Emacs cannot start from this state")
+              (caretcheck-language-check)
               (cond (evil-first)
                     ((caretcheck-evil-on-p)
                      ;; The setup turned evil on, and may have chosen a state too.
@@ -222,8 +229,8 @@ has the syntax flag FLAG followed by one that has the next flag."
           (insert start " " end)
           (unless (or (assoc start comments) (nth 4 (parse-partial-sexp 1 (point-max))))
             (push (list start end) comments)))))
-    (list :brackets (vconcat brackets) :quotes (concat quotes) :escapes (concat escapes)
-          :comments (vconcat (mapcar #'vconcat comments)))))
+    `(:brackets ,(vconcat brackets) :quotes ,(concat quotes) :escapes ,(concat escapes)
+      :comments ,(vconcat (mapcar #'vconcat comments)) ,@(caretcheck-language-current))))
 
 (defun caretcheck-case--syntax (setup)
   "Return the part of a reply that gives the syntax, which SETUP may have chosen."

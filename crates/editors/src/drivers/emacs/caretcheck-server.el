@@ -134,6 +134,7 @@ process starts with groups that are smaller than the one that hung."
       (caretcheck-reset-all)
       (list :protocol 1
             :name (concat "Emacs " emacs-version)
+            :languages t
             :cursor_on_character (if (equal (cdr (assq 'mode side)) "normal") t :false)
             :side (mapcar (lambda (entry) (cons (car entry) (or (cdr entry) :false))) side)
             ;; With an active region, `undo' would keep to that region.

@@ -38,7 +38,7 @@ const ARGS: &[&str] =
 const FILES: &[(&str, &str)] = embed! {
     "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-check.el" "caretcheck-errors.el"
     "caretcheck-evil.el" "caretcheck-input.el" "caretcheck-objects.el" "caretcheck-reset.el"
-    "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el"
+    "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el" "caretcheck-language.el"
 };
 
 /// Where the compiled driver is kept, but for the version of Emacs at the end of the name.

@@ -2,6 +2,7 @@
 
 local builtins = require('caretcheck.builtins')
 local errors = require('caretcheck.errors')
+local language = require('caretcheck.language')
 local plain = require('caretcheck.plain')
 local plugins = require('caretcheck.plugins')
 local registers = require('caretcheck.registers')
@@ -16,6 +17,7 @@ local api = vim.api
 local M = {}
 
 ---@class Case: State
+---@field language string?
 ---@field setup string[]?
 ---@field steps Step[]
 
@@ -119,7 +121,8 @@ local function read_syntax()
   -- Older versions have C's 'commentstring' in a buffer of no language.
   local comments = start and vim.bo.filetype ~= '' and { { start, finish == '' and '\n' or finish } } or nil
   local escapes = vim.bo.quoteescape
-  return reply.encode({ brackets = brackets[1] and brackets, escapes = escapes, comments = comments })
+  brackets = brackets[1] and brackets
+  return reply.encode({ brackets = brackets, escapes = escapes, comments = comments, language = language.current() })
 end
 
 ---@param case Case
@@ -134,6 +137,7 @@ local function take_steps(case)
   for index, step in ipairs(case.steps) do
     code_ran = code_ran or not step.run
     spent = spent or step.eval ~= nil
+    language.parse()
     local ending = steps.take(step, seen.mode)
     if ending.reject then
       return reply.reject(ending.reject, index)
@@ -191,7 +195,7 @@ local function run_in_main_loop(case)
     return case.steps[1] and reply.trace(nil, reply.encode({ crash = crash })) or reply.reject(crash)
   end
   if case.setup then
-    refusal = run_setup(case.setup)
+    refusal = run_setup(case.setup) or language.check(case.language)
     if refusal then
       -- One that defines something may fail only for having run before.
       spent = true
@@ -206,6 +210,10 @@ end
 ---@param case Case
 ---@return string json
 function M.run(case)
+  local unknown = language.add_to_setup(case)
+  if unknown then
+    return reply.reject(unknown)
+  end
   local is_plain = not has_plugins and plain.fits(case)
   if not (is_plain and in_fast_lane) then
     -- What is held back would be lost if this case hung.

@@ -42,6 +42,7 @@ local function hello(request)
   return {
     protocol = 1,
     name = ('Neovim %d.%d.%d'):format(version.major, version.minor, version.patch),
+    languages = true,
     cursor_on_character = true,
     side = { mode = 'normal', clipboard = '', ['clipboard-kind'] = 'char', registers = '[]' },
     undo = { keys = '<C-\\><C-N>u' },

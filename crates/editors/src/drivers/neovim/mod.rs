@@ -35,7 +35,7 @@ const FILES: &[(&str, &str)] = embed! {
     "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua" "errors.lua"
     "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua" "main.lua" "memory.lua" "plain.lua"
     "plugins.lua" "positions.lua" "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "state.lua"
-    "steps.lua" "timers.lua"
+    "steps.lua" "timers.lua" "language.lua"
 };
 
 /// Mappings share no prefix, so they are listed: what the loads add to Neovim's own commands.

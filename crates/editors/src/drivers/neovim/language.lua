@@ -1,0 +1,85 @@
+-- The filetype for a language, and its tree-sitter parser.
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+-- The languages whose filetype has another name.
+local ALIASES = {
+  elisp = 'lisp',
+  ['emacs-lisp'] = 'lisp',
+  ['common-lisp'] = 'lisp',
+  ['c-like'] = 'c',
+  ['c++'] = 'cpp',
+  csharp = 'cs',
+  js = 'javascript',
+  ts = 'typescript',
+  py = 'python',
+  shell = 'sh',
+  md = 'markdown',
+}
+
+---@param language string
+---@return string
+local function filetype_of(language)
+  return ALIASES[language:lower()] or language:lower()
+end
+
+---@type table<string, boolean>
+local known = {}
+
+---Whether a runtime file, a parser or an autocommand is there for this filetype.
+---@param filetype string
+---@return boolean
+local function is_known(filetype)
+  if known[filetype] == nil then
+    known[filetype] = filetype:match('^[%w_.-]+$') ~= nil
+      and (
+        vim.tbl_contains(fn.getcompletion(filetype, 'filetype'), filetype)
+        or api.nvim_get_runtime_file(('parser/%s.*'):format(filetype), false)[1] ~= nil
+        or fn.exists('#FileType#' .. filetype) == 1
+      )
+  end
+  return known[filetype]
+end
+
+---Makes setting the filetype for a case's language the first line of its setup.
+---@param case Case
+---@return string? refusal
+function M.add_to_setup(case)
+  if not case.language then
+    return
+  end
+  local filetype = filetype_of(case.language)
+  if not is_known(filetype) then
+    local hint = 'check the name, or load the plugin that has it'
+    return ('Neovim has no filetype for the language `%s`; %s'):format(case.language, hint)
+  end
+  case.setup = vim.list_extend({ ('vim.bo.filetype = %q'):format(filetype) }, case.setup or {})
+end
+
+---Refuses a setup that has left the language that the case chose.
+---@param language string?
+---@return string? refusal
+function M.check(language)
+  -- A filetype can be several, as in `c.doxygen`.
+  if language and not vim.tbl_contains(fn.split(vim.bo.filetype, '\\.'), filetype_of(language)) then
+    local format = 'the language is %s, but the setup sets the filetype `%s`; leave one of them out'
+    return format:format(language, vim.bo.filetype)
+  end
+end
+
+---@return string? language
+function M.current()
+  return vim.bo.filetype:match('^[^.]+')
+end
+
+---Brings the tree of a highlighted buffer up to date, as drawing it on a screen would.
+function M.parse()
+  local highlighter = package.loaded['vim.treesitter.highlighter']
+  local active = highlighter and highlighter.active[api.nvim_get_current_buf()]
+  if active then
+    active.tree:parse(true)
+  end
+end
+
+return M
