@@ -20,7 +20,7 @@ fn project() -> Project {
         ("b.caret", PASSES),
         ("loads.caret", &format!("load empty.rhai\n{PASSES}")),
         ("motion.caret", "target emacs\ntest a\n  \"|a\"\n  run forward-char\n  \"a|\"\n"),
-        ("lib.rhai", "fn stay() {}\n"),
+        ("lib.rhai", "fn star() { this.insert(0, \"*\"); }\n"),
         ("empty.rhai", ""),
         ("notes.md", "Some words.\n"),
         ("index.html", "<!doctype html>\n<title>caretcheck</title>\n"),
@@ -124,7 +124,7 @@ fn an_earlier_output_is_replaced() {
             run.exits(0);
         }
     }
-    assert!(project.path("dangling").is_symlink() && project.read("earlier.xml").contains("stay"));
+    assert!(project.path("dangling").is_symlink() && project.read("earlier.xml").contains("star"));
     let calibrate =
         "calibrate --set tuning backward_word --judge dir:d --dry-run --save calibration.json";
     project.shell(&format!("caretcheck {calibrate}")).exits(0);
