@@ -190,7 +190,8 @@ fn what_needs_a_screen_is_refused() {
         (case(&long, [keys("C-e C-f")]), &moved),
         (case("|a", [keys("C-v")]), "blocked 0: `scroll-up-command` needs scrolling…"),
         (case(&format!("|{}", "\n".repeat(50)), [keys("M-r")]), "blocked 0: `move-to-window-line…"),
-        (case("|a", [run("kmacro-start-macro")]), "blocked 0: `start-kbd-macro` needs…"),
+        (case("|a", [run("kmacro-start-macro")]), "blocked 0: `kmacro-start-macro` needs…"),
+        (case("|a", [keys("C-x ( C-f C-x ) C-x e")]), "blocked 0: `kmacro-start-macro` needs…"),
         (case("|a", [keys("C-f")]), "a|"),
     ];
     check(&mut *emacs(""), &table);
@@ -435,6 +436,7 @@ fn evil_takes_vim_commands() {
         (case("a|b", [keys("` a")]), "a|b signal: …"),
         (case("|ab", [keys("d")]), "blocked 0: it asks for input…"),
         (case("|ab", [keys("f")]), "blocked 0: it asks for input…"),
+        (case("|ab", [keys("q a x q")]), "blocked 0: `kmacro-start-macro` needs…"),
         (case("|ab", [keys("l")]), "a|b"),
         (case("|a", [run("evil-forwrd-char")]), "rejected 0: there is no command…"),
         (case("a|", []), "rejected: Emacs cannot start from this state: Mode normal cannot…"),

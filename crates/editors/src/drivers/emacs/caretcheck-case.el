@@ -14,7 +14,6 @@
 (require 'caretcheck-input)
 (require 'caretcheck-language)
 (require 'caretcheck-reset)
-(require 'caretcheck-screen)
 
 (defvar caretcheck-case--fresh-side nil "The side state of a fresh buffer, as an alist.")
 (defvar caretcheck-case--plain-hook after-change-major-mode-hook "That hook with no global modes.")
@@ -311,9 +310,7 @@ has the syntax flag FLAG followed by one that has the next flag."
              (`(keys . ,keys) (caretcheck-case--keys keys index))
              (`(eval . ,code) (caretcheck-case--eval code index))
              (`(check . ,code) (unless (caretcheck-case--eval code index t)
-                                 (user-error "It returned nil"))))
-           (when defining-kbd-macro
-             (caretcheck-screen-refuse 'start-kbd-macro "typed keys to be recorded")))))
+                                 (user-error "It returned nil")))))))
     (cond ((or (memq (car failure) '(:crash :blocked)) (eq (caar step) 'check)) failure)
           ((not (buffer-live-p caretcheck-case--buffer))
            (list :blocked "it killed the test's buffer"))

@@ -77,7 +77,7 @@
           (fset name (read (current-buffer))))))))
 
 (defun caretcheck-screen-install ()
-  "Make motion by screen lines work as on a terminal, and refuse scrolling."
+  "Make motion by screen lines work as on a terminal, and refuse the rest."
   (caretcheck-screen--use-byte-code)
   (advice-add 'vertical-motion :around #'caretcheck-screen--vertical-motion)
   (advice-add 'posn-at-point :override #'caretcheck-screen--posn-at-point)
@@ -85,6 +85,10 @@
   (dolist (name '(scroll-up scroll-down scroll-up-command scroll-down-command scroll-up-line
                   scroll-down-line scroll-left scroll-right))
     (advice-add name :before (lambda (&rest _) (caretcheck-screen-refuse name "scrolling"))))
+  ;; Emacs records no key that comes from a macro, as a test's keys do.
+  (dolist (name '(start-kbd-macro kmacro-start-macro))
+    (advice-add name :before
+                (lambda (&rest _) (caretcheck-screen-refuse name "typed keys to be recorded"))))
   (dolist (name '(move-to-window-line move-to-window-line-top-bottom))
     (advice-add name :before
                 (lambda (&rest _)

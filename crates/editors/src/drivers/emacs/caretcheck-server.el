@@ -9,6 +9,7 @@
 ;;; Code:
 
 (require 'caretcheck-case)
+(require 'caretcheck-screen)
 
 (declare-function json-read-from-string "json")
 (declare-function json-encode "json")
