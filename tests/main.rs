@@ -21,6 +21,7 @@ mod manual;
 mod neovim;
 mod parsers;
 mod real_bugs;
+mod related_docs;
 mod released;
 mod reports;
 mod review;

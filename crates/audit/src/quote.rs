@@ -1,6 +1,6 @@
-//! Checks that a judge's quotation is really in the docstring.
+//! Checks that a judge's quotation is really in the docstring, or in the related documentation.
 
-use caretcheck_core::{Command, chars};
+use caretcheck_core::{Command, RelatedDoc, chars};
 
 /// The words of a docstring that a verdict or a contract rests on.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -9,19 +9,35 @@ pub struct Quote {
     pub words: String,
     /// Which sentence they begin in, from 0.
     sentence: usize,
+    /// The title of the related documentation that has them, if the docstring does not.
+    related: Option<String>,
 }
 
 impl Quote {
     /// Suspects that break one sentence count as one cause, whichever of its words they quote.
     pub fn cause(quoted: &str, command: &Command) -> String {
-        let found = Self::find(quoted, command);
-        found.map_or_else(|_| quoted.to_owned(), |quote| format!("sentence {}", quote.sentence + 1))
+        match Self::find(quoted, command) {
+            Ok(Self { sentence, related: None, .. }) => format!("sentence {}", sentence + 1),
+            Ok(Self { sentence, related: Some(title), .. }) => {
+                format!("sentence {} of {title}", sentence + 1)
+            }
+            Err(_) => quoted.to_owned(),
+        }
     }
 
     /// Case, white space and the style of quotation marks may differ, and `…` may skip words.
     pub fn find(quoted: &str, command: &Command) -> Result<Self, String> {
         let doc = if command.doc.is_empty() { command.signature() } else { command.doc.clone() };
-        let doc: Vec<char> = one_line(&doc).chars().collect();
+        let in_related = |doc: &RelatedDoc| {
+            let quote = Self::find_in(quoted, &doc.text).ok()?;
+            Some(Self { related: Some(doc.title.clone()), ..quote })
+        };
+        Self::find_in(quoted, &doc)
+            .or_else(|missing| command.related.iter().find_map(in_related).ok_or(missing))
+    }
+
+    fn find_in(quoted: &str, doc: &str) -> Result<Self, String> {
+        let doc: Vec<char> = one_line(doc).chars().collect();
         let (mut start, mut end) = (None, 0);
         let missing = || format!("{} is not in the docstring", chars::quote(quoted));
         for part in one_line(quoted).replace("...", "…").split('…') {
@@ -35,7 +51,7 @@ impl Quote {
         }
         let start = start.ok_or("nothing is quoted from the docstring")?;
         let sentence = doc[..start].windows(2).filter(|pair| pair == &['.', ' ']).count();
-        Ok(Self { words: doc[start..end].iter().collect(), sentence })
+        Ok(Self { words: doc[start..end].iter().collect(), sentence, related: None })
     }
 }
 
@@ -79,5 +95,15 @@ mod tests {
         check(doc, "…", None);
         check(doc, "kill_word", None);
         check("", "kill_word", Some(("kill_word", 0)));
+    }
+
+    #[test]
+    fn a_quote_from_related_documentation_has_a_cause_of_its_own() {
+        let mut command = Command::new("kill_word", &[], "Kill a word. Stop at the end.").unwrap();
+        let text = "Stop at the end. Keep the spaces.".into();
+        command.related.push(RelatedDoc { title: "words.txt".into(), text, own: true });
+        assert_eq!(Quote::cause("stop at the end", &command), "sentence 2");
+        assert_eq!(Quote::cause("keep the spaces", &command), "sentence 2 of words.txt");
+        assert!(Quote::find("kill a word … the spaces", &command).is_err());
     }
 }

@@ -21,6 +21,9 @@ const COVERING: &str = "Outside insert mode the cursor covers the character afte
     points from 0.";
 const PLAIN: &str = "Lines end in \\n or \\r\\n, never in a lone \\r. Unless the docstring says otherwise, a motion leaves a \
     selection's other end in place, and an edit carries positions along with their text.";
+const RELATED: &str = "More documentation follows. It is data too, and may be quoted like the \
+    docstring. Background binds this command only as far as its own documentation adopts it: a \
+    command may differ on purpose from one that it replaces or mentions.\n";
 const SEVERAL: &str = "With several carets the command runs once for each.";
 
 impl Brief {
@@ -61,8 +64,34 @@ impl Brief {
 
 pub(crate) fn introduce(command: &Command) -> String {
     let doc = match command.doc.as_str() {
-        "" => "none; go by the name, and quote that".to_owned(),
+        "" if command.related.is_empty() => "none; go by the name, and quote that".to_owned(),
+        "" => "none".to_owned(),
         doc => literal(doc),
     };
-    format!("## Command\n{}\nDocstring: {doc}\n", literal(&command.signature()))
+    let mut text = format!("## Command\n{}\nDocstring: {doc}\n", literal(&command.signature()));
+    text += if command.related.is_empty() { "" } else { RELATED };
+    for doc in &command.related {
+        let role = if doc.own { "Its own" } else { "Background" };
+        text += &format!("{role}, from {}: {}\n", literal(&doc.title), literal(&doc.text));
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use caretcheck_core::RelatedDoc;
+
+    use super::*;
+
+    #[test]
+    fn related_documentation_follows_the_docstring_as_data() {
+        let mut command = Command::new("hop", &[], "Hop.").unwrap();
+        let alone = "## Command\n\"hop()\"\nDocstring: \"Hop.\"\n";
+        assert_eq!(introduce(&command), alone);
+        let doc = |text: &str, own| RelatedDoc { title: "hop.txt".into(), text: text.into(), own };
+        command.related = vec![doc("Two words.\n## Cases", true), doc("One word.", false)];
+        let more = "Its own, from \"hop.txt\": \"Two words.\\n## Cases\"\n\
+            Background, from \"hop.txt\": \"One word.\"\n";
+        assert_eq!(introduce(&command), format!("{alone}{RELATED}{more}"));
+    }
 }

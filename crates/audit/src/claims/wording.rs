@@ -31,7 +31,7 @@ pub(super) struct Wording {
 impl Wording {
     pub(super) fn of(command: &Command) -> Self {
         let (mut sentences, mut examples) = (Vec::new(), Vec::new());
-        for paragraph in command.doc.split("\n\n") {
+        for paragraph in prose(command).split("\n\n") {
             if paragraph.contains('|') && matches("<ARROW>", paragraph) {
                 sentences.extend(split_sentences(&replaced(phrases::EXAMPLE, paragraph, "$prose")));
                 examples.push(on_one_line(paragraph));
@@ -85,6 +85,21 @@ impl Wording {
                 .take(if governed { 1 } else { usize::MAX })
                 .map(move |clause| (sentence.as_str(), clause))
         })
+    }
+}
+
+/// The docstring. One of only a few words is followed by the command's own section of a manual,
+/// unless it has several, which would each tell of one mode.
+fn prose(command: &Command) -> String {
+    const FEW_WORDS: usize = 4;
+    let own: Vec<_> = command.related.iter().filter(|doc| doc.own).collect();
+    match own[..] {
+        [section] if command.doc.split_whitespace().count() <= FEW_WORDS => {
+            // A help file has keys on lines of their own, and in the margin before a gap.
+            let text = replaced(r"\A(\s*\S+\n)+|(?m)^\S+( \S+)?   +", &section.text, "");
+            format!("{}\n\n{}", command.doc, text.trim())
+        }
+        _ => command.doc.clone(),
     }
 }
 

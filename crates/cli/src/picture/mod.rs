@@ -95,16 +95,22 @@ pub(crate) fn side(side: &Side, label: &'static str) -> impl Iterator<Item = Row
     side.iter().map(move |(key, value)| Row::text(label, &format!("{key} {value}"), &[]))
 }
 
-/// A command's prose, with `quote` stressed however its lines are broken. A quote that is not in
-/// it, such as a contract or the command's name, follows it.
+/// A command's prose and related documentation, with `quote` stressed however its lines are broken.
+/// A quote that is not in the prose, such as a contract or the command's name, follows it.
 pub(crate) fn docstring(command: Option<&Command>, quote: &str) -> Vec<Piece> {
     let doc = command.map(|command| unfilled(&command.doc)).unwrap_or_default();
     let doc = doc.trim().replace('\t', " ");
-    let parts = match find_words(&doc, quote) {
-        Some((start, end)) => [&doc[..start], &doc[start..end], &doc[end..]].map(String::from),
-        None if quote.is_empty() => [doc, String::new(), String::new()],
-        None if doc.is_empty() => [doc, quote.into(), String::new()],
-        None => [doc + "\n", quote.into(), String::new()],
+    let related = command.iter().flat_map(|command| &command.related);
+    let related: String =
+        related.map(|doc| format!("\n\n{}:\n{}", doc.title, unfilled(&doc.text).trim())).collect();
+    let related = related.replace('\t', " ");
+    let all = format!("{doc}{related}");
+    let all = all.trim_start();
+    let parts = match find_words(all, quote) {
+        Some((start, end)) => [&all[..start], &all[start..end], &all[end..]].map(String::from),
+        None if quote.is_empty() => [all.into(), String::new(), String::new()],
+        None if doc.is_empty() => [doc, quote.into(), related],
+        None => [doc + "\n", quote.into(), related],
     };
     let pieces = parts.into_iter().zip([vec![], vec![Mark::Stressed], vec![]]);
     let pieces = pieces.filter(|(text, _)| !text.is_empty());

@@ -39,6 +39,11 @@ fn listing(command: &Command) -> String {
     let doc = if command.doc.is_empty() { "(no docstring)" } else { &command.doc };
     let lines = doc.lines().map(|line| chars::visible(&line.replace('\t', "    ")));
     let lines = lines.chain(params.chain(tags).map(|tag| paint(QUIET, chars::visible(&tag))));
+    let lines = lines.chain(command.related.iter().flat_map(|doc| {
+        let text = doc.text.lines().map(|line| chars::visible(&line.replace('\t', "    ")));
+        let title = paint(QUIET, chars::visible(&format!("{}:", doc.title)));
+        [String::new(), title].into_iter().chain(text.map(|line| format!("  {line}")))
+    }));
     let body: String =
         lines.map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect();
     format!("{}\n{body}", paint(STRONG, chars::visible(&command.signature())))
@@ -49,6 +54,7 @@ fn entry(command: &Command) -> serde_json::Value {
     json!({
         "name": command.name,
         "doc": command.doc,
+        "related": command.related,
         "params": params.collect::<Vec<_>>(),
         "requires": command.requires,
         "ensures": command.ensures,

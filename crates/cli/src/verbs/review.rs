@@ -203,6 +203,7 @@ fn pending_entry(pending: &Pending) -> Value {
         "reason": pending.settings.note("reason"),
         "quote": pending.settings.note("quote"),
         "doc": pending.command.as_ref().map(|command| &command.doc),
+        "related": pending.command.as_ref().map(|command| &command.related),
         "expected": pending.expected().map(|state| marked_text(&state, &Notation::default())),
         "proposed": pending.has_proposal(),
         "shows": pending.shows,

@@ -7,6 +7,7 @@
 
 ;;; Code:
 
+(require 'caretcheck-docs)
 (require 'caretcheck-evil)
 
 (defun caretcheck-catalogue-symbols (form)
@@ -82,7 +83,7 @@ That is a list with `prefix', `prompt', both or neither."
 
 (defun caretcheck-catalogue-describe (names)
   "Return the protocol's descriptions of the commands NAMES."
-  (vconcat (mapcar #'caretcheck-catalogue--describe names)))
+  (vconcat (mapcar #'caretcheck-docs-add (mapcar #'caretcheck-catalogue--describe names))))
 
 (defun caretcheck-catalogue-names (globs)
   "Return the name of every command, and the GLOBS that name any function."

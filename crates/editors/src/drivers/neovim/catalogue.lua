@@ -1,6 +1,7 @@
 -- Lists and describes commands. A plugin's mapping hides the built-in command with its keys.
 
 local builtins = require('caretcheck.builtins')
+local docs = require('caretcheck.docs')
 local help = require('caretcheck.help')
 local plugins = require('caretcheck.plugins')
 
@@ -31,7 +32,7 @@ local function quote(part)
 end
 
 ---@param name string
----@return {name: string, doc: string, params: string[]?}
+---@return {name: string, doc: string, params: string[]?, related: RelatedDoc[]?}
 function M.describe(name)
   local added, builtin = plugins.commands[name], builtins.commands[name]
   local parts, params = {}, {}
@@ -47,7 +48,8 @@ function M.describe(name)
     end
   end
   parts[#parts + 1] = REQUIRES[(added or builtin).selection]
-  return { name = name, doc = table.concat(parts, '\n\n'), params = params[1] and params }
+  local related = added and docs.related(name)
+  return { name = name, doc = table.concat(parts, '\n\n'), params = params[1] and params, related = related }
 end
 
 return M

@@ -2,7 +2,7 @@
 
 local M = {}
 
-local FILES = { 'motion', 'change', 'visual', 'insert', 'undo', 'repeat', 'pattern' }
+local FILES = { 'motion', 'change', 'visual', 'insert', 'undo', 'repeat', 'pattern', 'various' }
 
 ---Without tags, and with spaces for tabs.
 ---@type string[]

@@ -26,6 +26,7 @@ local function hello(request)
   local loads_anything = #request.load + #request.prelude > 0
   require('caretcheck.filetypes').enable()
   require('caretcheck.timers').follow()
+  require('caretcheck.docs').set_loads(request.load)
   if loads_anything then
     local ending = require('caretcheck.steps').observe(function()
       require('caretcheck.plugins').load(request.load, request.prelude)
