@@ -146,3 +146,45 @@ fn evil_in_emacs_is_compared_with_neovim() {
     let report = Project::with(&[]).run(&[&fuzz[..], &["--json"], &SMALL].concat()).exits(1).json();
     assert_eq!(findings(&report), [("reference", "0")]);
 }
+
+/// The one command of `source` breaks its contract, until `faulty` is taken out.
+fn check_contract_in_own_language(
+    kind: &str,
+    name: &str,
+    (file, source): (&str, &str),
+    faulty: &str,
+    docs: &str,
+) {
+    if editor(kind).is_none() {
+        return;
+    }
+    let config = format!(
+        "[targets.own]\nkind = '{kind}'\nload = '{file}'\ncommands = '{name}'\n[targets.own.docs.'{name}']\n{docs}"
+    );
+    let project = Project::with(&[("caretcheck.toml", &config), (file, source)]);
+    let fuzz = || project.run(&[&["fuzz", "own", "--json"], &SMALL[..]].concat());
+    assert_eq!(findings(&fuzz().exits(1).json())[0].0, "contract");
+    project.run(&["test", "findings"]).exits(1);
+    project.write(file, source.replace(faulty, ""));
+    project.run(&["test", "findings"]).exits(0);
+    fuzz().exits(0);
+}
+
+#[test]
+fn emacs_checks_a_contract_in_lisp() {
+    let source = "(defun my-it ()\n\"Frob.\n@keeps (check-parens)\" (interactive) (goto-char (point-min)) (insert \"x \") (insert \"(\"))";
+    check_contract_in_own_language("emacs", "my-it", ("my.el", source), "(insert \"(\")", "");
+}
+
+#[test]
+fn neovim_checks_a_contract_in_lua() {
+    let source = "vim.api.nvim_create_user_command('It', 'call append(0, \"x\") | call append(0, \"\")', {})";
+    let docs = "checks = \"vim.fn.getline(1) ~= ''\"";
+    check_contract_in_own_language(
+        "nvim",
+        ":It",
+        ("it.lua", source),
+        " | call append(0, \"\")",
+        docs,
+    );
+}

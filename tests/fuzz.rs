@@ -325,3 +325,29 @@ fn the_seed_comes_from_the_flag_then_the_environment_then_chance() {
     assert!(drawn.iter().any(|seed| *seed != drawn[0]), "{drawn:?}");
     fuzz("x", "").exits(2).says("CARETCHECK_SEED is `x`");
 }
+
+#[test]
+fn a_command_that_seldom_acts_is_steered_to_the_cases_where_it_does() {
+    let library = "fn it() { if this.slice(max(this.point - 2, 0), this.point) == \"a \" { this.insert(0, \"x\"); } }";
+    let share = |more: &[&str]| {
+        let report =
+            fuzz(&with_library(library), &[&["--cases", "1000"], more].concat()).exits(0).json();
+        let count = |field: &str| report["commands"][0][field].as_u64().unwrap();
+        100 * count("edited") / count("cases")
+    };
+    assert!(share(&["--generator", "swarm,mutation"]) < 10);
+    assert!((25..70).contains(&share(&[])), "{}", share(&[]));
+}
+
+#[test]
+fn commands_that_crash_at_one_line_are_one_finding() {
+    let library = "private fn fall() { this.point = -1; }\nfn a() { this.fall(); }\nfn b() { this.fall(); }\nfn c() { this.point = -1; }";
+    let project = with_library(library);
+    for _ in 0..2 {
+        let report = fuzz(&project, &["--cases", "50"]).exits(1).json();
+        let findings = report["findings"].as_array().unwrap().iter();
+        let found: Vec<_> =
+            findings.map(|it| format!("{} {}", it["command"], it["also"])).collect();
+        assert_eq!(found, [r#""a" ["b"]"#, r#""c" []"#]);
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use caretcheck_core::{Error, Globs, Target};
+use caretcheck_core::{Domain, Error, Globs, Target};
 use caretcheck_runner::toml_file;
 use caretcheck_search::{Accepted, CommandResult, DIFFERENCE_KINDS, Pairing, Subject};
 use serde::Deserialize;
@@ -85,10 +85,10 @@ impl Differences {
         subjects: &mut [Subject],
         reference: &mut dyn Target,
     ) -> Result<(), Error> {
-        let mut has = |name: &str| {
-            Ok(reference.commands(&Globs::only(name))?.iter().any(|it| it.name == name))
-        };
         for index in 0..subjects.len() {
+            let mut has = |name: &str| {
+                Ok(reference.commands(&Globs::only(name))?.iter().any(|it| it.name == name))
+            };
             let own = &subjects[index].command.name;
             let name = match self.flags.get(own).or(self.names.get(own)) {
                 Some(mapped) => has(mapped)
@@ -99,10 +99,19 @@ impl Differences {
                     .find(|name| has(name) == Ok(true)),
             };
             let entries = self.entries_for(own, subjects).into_iter().map(|at| &self.accept[at]);
-            let accepted = entries
+            let accepted: Vec<_> = entries
                 .map(|it| Accepted { kind: it.kind.clone(), when: it.when.clone() })
                 .collect();
-            subjects[index].pairing = name.map(|name| Pairing { name, accepted });
+            subjects[index].pairing = name.map(|name| {
+                let theirs = reference.commands(&Globs::only(&name)).unwrap_or_default();
+                let takes_prefix = theirs
+                    .iter()
+                    .flat_map(|it| &it.params)
+                    .any(|it| it.domain == Some(Domain::Prefix));
+                // An accepted difference's condition may take the count for a number.
+                let compares_prefixes = takes_prefix && accepted.iter().all(|it| it.when.is_none());
+                Pairing { name, accepted, compares_prefixes }
+            });
         }
         if subjects.iter().all(|subject| subject.pairing.is_none()) {
             return Err(Error::new(

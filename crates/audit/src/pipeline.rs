@@ -8,7 +8,7 @@ use caretcheck_runner::style::count;
 use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
     Basis, CommandResult, Finding, Options, Progress, Subject, Targets, check_language,
-    learn_languages, search, without_duplicates,
+    fold_shared_crashes, learn_languages, search, without_duplicates,
 };
 
 use crate::claims::read_claims;
@@ -220,10 +220,17 @@ struct Run<'a> {
 impl Run<'_> {
     /// Files and reports each new finding, unless a person has approved that behaviour.
     fn add_findings(&mut self, new: Vec<Finding>) -> Result<(), Error> {
+        let (subjects, mut unapproved) = (&self.subjects, Vec::new());
+        let command_of = |it: &Finding| {
+            subjects
+                .iter()
+                .map(|subject| &subject.command)
+                .find(|command| command.name == it.command)
+        };
         for finding in without_duplicates(new, &self.findings) {
-            let subject = self.subjects.iter().find(|it| it.command.name == finding.command);
-            let command = subject.map(|subject| &subject.command);
-            if let Some((ruling, file)) = command.and_then(|it| self.store.approval(&finding, it)) {
+            if let Some((ruling, file)) =
+                command_of(&finding).and_then(|it| self.store.approval(&finding, it))
+            {
                 let docs = WrongDocs { command: finding.command, file: file.display().to_string() };
                 if ruling == Ruling::DocsWrong && !self.report.wrong_docs.contains(&docs) {
                     self.report.wrong_docs.push(docs);
@@ -231,7 +238,11 @@ impl Run<'_> {
                 self.report.approved += 1;
                 continue;
             }
-            self.report.findings.push(self.filed(&finding, command)?);
+            unapproved.push(finding);
+        }
+        fold_shared_crashes(&mut unapproved);
+        for finding in unapproved {
+            self.report.findings.push(self.filed(&finding, command_of(&finding))?);
             self.findings.push(finding);
         }
         Ok(())

@@ -16,6 +16,10 @@ pub struct Command {
     pub requires: Vec<String>,
     /// Rhai conditions on the result, from `@ensures`.
     pub ensures: Vec<String>,
+    /// Code in the target's own language that should be true afterwards, from `@check`.
+    pub checks: Vec<String>,
+    /// Such code that should not signal afterwards if it did not before, from `@keeps`.
+    pub keeps: Vec<String>,
     /// Relations between runs, from `@law`.
     pub laws: Vec<String>,
     /// The implementation, where it can be seen. Generators borrow its literals.
@@ -48,7 +52,7 @@ pub struct Param {
     pub domain: Option<Domain>,
 }
 
-const TAGS: [&str; 4] = ["param", "requires", "ensures", "law"];
+const TAGS: [&str; 6] = ["param", "requires", "ensures", "law", "check", "keeps"];
 
 impl Command {
     /// A command with these parameters, whose docstring's `@` lines may describe only those.
@@ -108,6 +112,8 @@ impl Command {
         match tag {
             "requires" => self.requires.push(rest.to_owned()),
             "ensures" => self.ensures.push(rest.to_owned()),
+            "check" => self.checks.push(rest.to_owned()),
+            "keeps" => self.keeps.push(rest.to_owned()),
             "law" => self.laws.push(rest.to_owned()),
             _ => {
                 let (name, values) = split_word(rest);
@@ -119,6 +125,28 @@ impl Command {
             }
         }
         Ok(true)
+    }
+
+    /// Each contract and law, with its tag.
+    pub fn tagged(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let Self { requires, ensures, checks, keeps, laws, .. } = self;
+        let all = [
+            ("requires", requires),
+            ("ensures", ensures),
+            ("check", checks),
+            ("keeps", keeps),
+            ("law", laws),
+        ];
+        all.into_iter().flat_map(|(tag, lines)| lines.iter().map(move |line| (tag, line.as_str())))
+    }
+
+    /// The prefix argument among `args`, if it is no positive count. Commands give those meanings
+    /// of their own, so contracts and laws do not speak of them.
+    pub fn special_prefix<'a>(&self, args: &'a [Value]) -> Option<&'a Value> {
+        let index = self.count_index()?;
+        let is_prefix =
+            self.params[index].domain == Some(Domain::Prefix) && args.len() == self.params.len();
+        args.get(index).filter(|prefix| is_prefix && prefix.as_int().is_none_or(|n| n < 1))
     }
 
     /// The place of the `count` parameter.

@@ -11,6 +11,9 @@ pub const CLIPBOARD: &str = "clipboard";
 /// The side-state key for a modal editor's mode.
 pub const MODE: &str = "mode";
 
+/// The side-state key that makes `run` steps go through the editor's command loop, as keys do.
+pub const COMMAND_LOOP: &str = "command-loop";
+
 /// A command's argument, or one piece of side state.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(untagged)]

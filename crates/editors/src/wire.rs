@@ -136,7 +136,7 @@ pub(crate) struct Description {
 
 impl Description {
     pub(crate) fn new(command: Command) -> Self {
-        let mut lines = vec![command.doc];
+        let mut lines = vec![command.doc.clone()];
         for param in &command.params {
             lines.extend(param.domain.iter().map(|domain| {
                 let values = match domain {
@@ -146,11 +146,7 @@ impl Description {
                 format!("@param {} {values}", param.name)
             }));
         }
-        let tagged =
-            [("requires", command.requires), ("ensures", command.ensures), ("law", command.laws)];
-        for (tag, conditions) in tagged {
-            lines.extend(conditions.iter().map(|condition| format!("@{tag} {condition}")));
-        }
+        lines.extend(command.tagged().map(|(tag, code)| format!("@{tag} {code}")));
         let params = command.params.into_iter().map(|param| param.name).collect();
         let Command { name, source, related, modes, .. } = command;
         Self {

@@ -83,6 +83,8 @@ pub(crate) struct Docs {
     params: Strings,
     requires: Strings,
     ensures: Strings,
+    checks: Strings,
+    keeps: Strings,
     laws: Strings,
 }
 
@@ -93,6 +95,8 @@ impl Docs {
             ("param", &self.params),
             ("requires", &self.requires),
             ("ensures", &self.ensures),
+            ("check", &self.checks),
+            ("keeps", &self.keeps),
             ("law", &self.laws),
         ];
         let lines = tags.into_iter().flat_map(|(tag, values)| {

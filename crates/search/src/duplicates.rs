@@ -30,6 +30,35 @@ pub fn without_duplicates(mut new: Vec<Finding>, known: &[Finding]) -> Vec<Findi
     kept
 }
 
+/// Makes one finding of the crashes of several commands at one line of the source. One that an
+/// earlier run has filed stays a finding of its own.
+pub fn fold_shared_crashes(findings: &mut Vec<Finding>) {
+    // A panic's line may be in a library that reports any misuse there.
+    let is_located = |it: &Finding| {
+        let has_line =
+            it.cause.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+        it.is_fatal() && has_line && !it.reason.contains("panicked")
+    };
+    let mut order: Vec<usize> =
+        (0..findings.len()).filter(|at| is_located(&findings[*at])).collect();
+    order.sort_by_cached_key(|at| obscurity(&findings[*at]));
+    let mut folded = Vec::new();
+    for &at in &order {
+        let clearest = order.iter().find(|other| findings[**other].cause == findings[at].cause);
+        if let Some(&clearest) = clearest
+            && clearest != at
+            && !findings[at].replayed
+        {
+            let command = findings[at].command.clone();
+            findings[clearest].also.push(command);
+            findings[clearest].also.sort();
+            folded.push(at);
+        }
+    }
+    let mut places = 0..;
+    findings.retain(|_| places.next().is_some_and(|at| !folded.contains(&at)));
+}
+
 /// Keeps each item that is no repeat of one before it.
 pub fn drop_repeats<T>(items: Vec<T>, is_repeat: impl Fn(&T, &T) -> bool) -> Vec<T> {
     let mut kept: Vec<T> = Vec::new();

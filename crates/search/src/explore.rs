@@ -13,12 +13,15 @@ use crate::observation::Observation;
 use crate::options::{DEFAULT_CASES, Options};
 use crate::oracle::{CheckResult, Oracles, oracles_of};
 use crate::stats::Stats;
+use crate::steering::Steering;
 use crate::subject::{Subject, ungenerable};
 use crate::worker::{UNMET_REQUIREMENT, Worker};
 use crate::{behaviour, discover};
 
 /// Cases go to the target this many at a time. What one batch shows guides the next.
 const BATCH: usize = 200;
+/// An editor's cases are slow, so the search must learn from fewer.
+const EDITOR_BATCH: usize = 50;
 const SWEPT_BATCH: usize = 1000;
 /// How often a case is drawn again to meet a `@requires`.
 const REDRAWS: u64 = 30;
@@ -81,6 +84,7 @@ struct Explorer<'a, 'b> {
     useful: Vec<Case>,
     /// How many of those have been tried with an undo after them.
     undone: usize,
+    steering: Steering,
     discovering: bool,
     /// Other commands that hung or waited for input in a sequence, and are left out from then on.
     excluded: BTreeSet<String>,
@@ -112,6 +116,11 @@ pub(crate) fn explore(
     let mut generator = CaseGenerator::new(seed, command, &task.hints, abilities, material, others);
     let sweeping = chunk.may_sweep && worker.can_sweep() && material.generators.is_empty();
     worker.sweeping = sweeping;
+    let batch_size = match worker.cx.abilities.in_process {
+        true if sweeping => SWEPT_BATCH,
+        true => BATCH,
+        false => EDITOR_BATCH,
+    };
     let most_hangs = worker.most_hangs();
     let mut explorer = Explorer {
         worker,
@@ -121,6 +130,7 @@ pub(crate) fn explore(
         log: Vec::new(),
         useful: Vec::new(),
         undone: 0,
+        steering: Steering::default(),
         // More cases than the default would slow a long run down, and add little to "nearly always".
         discovering: options.discover && numbers.start < DEFAULT_CASES,
         excluded: BTreeSet::new(),
@@ -133,7 +143,7 @@ pub(crate) fn explore(
     }
     let mut next = numbers.start;
     while next < numbers.end && explorer.stats.counts.hangs < most_hangs && !explorer.must_stop() {
-        let size = (numbers.end - next).min(if sweeping { SWEPT_BATCH } else { BATCH } as u64);
+        let size = (numbers.end - next).min(batch_size as u64);
         let batch = if sweeping {
             explorer.draw_swept(&mut generator, next..next + size)?
         } else {
@@ -188,7 +198,17 @@ impl Explorer<'_, '_> {
         let fresh = &self.useful[std::mem::replace(&mut self.undone, self.useful.len())..];
         let mut undos: Vec<Case> = fresh.iter().filter_map(|case| from.with_undo(case)).collect();
         let mut batch = Batch::default();
+        // Whoever names the generators gets only their cases.
+        if self.options.material.generators.is_empty() {
+            self.steering.begin_batch();
+        }
         for number in numbers {
+            if let Some(case) = from.near(self.steering.next_turn())
+                && self.worker.may_start(&case)?
+            {
+                batch.extend([(case, Provenance::Guided)]);
+                continue;
+            }
             // An undo takes the turn of a case that would have grown from an earlier one anyway.
             batch.extend(match undos.pop_if(|_| from.grows_at(number)) {
                 Some(case) => Some((case, Provenance::Guided)),
@@ -362,14 +382,18 @@ impl Explorer<'_, '_> {
         let Some(after) = seen.after() else { return };
         stats.counts.refused += u64::from(seen.outcome().is_signal());
         stats.counts.acted += u64::from(after != seen.before());
+        stats.counts.edited += u64::from(!after.same_text(seen.before()));
         stats.counts.independent_acted += u64::from(is_independent && after != seen.before());
         if self.worker.sweeping {
             return;
         }
-        if let Some(behaviour) = behaviour::describe(seen, provenance, &self.task.hints)
-            && stats.classes.add(seen, behaviour, number)
-        {
+        let behaviour = behaviour::describe(seen, provenance, &self.task.hints);
+        let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
+        if is_new {
             self.useful.push(seen.case().clone());
+        }
+        if seen.is_plain() || !self.task.subject.command.needs.is_empty() {
+            self.steering.note(seen, is_new);
         }
         if is_independent || !self.options.material.generators.is_empty() {
             stats.keep_random(seen, self.options.picks);
@@ -383,7 +407,10 @@ impl Explorer<'_, '_> {
             self.law_sample.push(seen.clone());
         }
         // The first candidates are the words of the vocabulary, which are cheap enough for every case.
-        if seen.is_plain() && !seen.outcome().is_signal() {
+        if seen.is_plain()
+            && !seen.outcome().is_signal()
+            && self.task.subject.special_prefix(seen).is_none()
+        {
             for (property, tally) in PROPERTIES.iter().zip(&mut stats.candidates) {
                 if discover::is_open(tally) {
                     tally.count((!(property.holds)(seen.before(), after)).then_some(seen));

@@ -10,6 +10,8 @@ pub struct Finding {
     pub command: String,
     /// The same for every case that fails in the same way, also after the source is edited.
     pub cause: String,
+    /// Other commands that crash at the same place.
+    pub also: Vec<String>,
     pub reason: String,
     /// The documentation that is contradicted, if any.
     pub quote: String,
@@ -78,6 +80,7 @@ impl Finding {
             oracle,
             command: command.to_owned(),
             cause,
+            also: Vec::new(),
             reason,
             quote: String::new(),
             fault: fault.clone(),

@@ -20,13 +20,14 @@ mod schedule;
 mod shape;
 mod shrink;
 mod stats;
+mod steering;
 mod subject;
 mod summarize;
 #[cfg(test)]
 mod testing;
 mod worker;
 
-pub use duplicates::{drop_repeats, without_duplicates};
+pub use duplicates::{drop_repeats, fold_shared_crashes, without_duplicates};
 pub use finding::{Basis, Finding, OracleInfo};
 pub use generate::{
     GENERATORS, Grammar, Language, Material, Profile, check_language, generator_named,

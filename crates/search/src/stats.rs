@@ -59,6 +59,8 @@ pub struct Counts {
     pub refused: u64,
     /// Those in which the command changed something.
     pub acted: u64,
+    /// Those in which it changed the text.
+    pub edited: u64,
     /// Cases that asked for input. They are not among those that ran.
     pub blocked: u64,
     /// Cases that the target or a setup rejected. They are not among those that ran.
@@ -125,6 +127,7 @@ impl Stats {
             independent_acted: all.independent_acted + more.independent_acted,
             rejected: all.rejected + more.rejected,
             refused: all.refused + more.refused,
+            edited: all.edited + more.edited,
             acted: all.acted + more.acted,
             blocked: all.blocked + more.blocked,
             hangs: all.hangs + more.hangs,

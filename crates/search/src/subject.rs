@@ -1,4 +1,4 @@
-use caretcheck_core::{Case, Command, Domain};
+use caretcheck_core::{Case, Command, Domain, Value};
 
 use crate::finding::OracleInfo;
 use crate::observation::Observation;
@@ -39,6 +39,8 @@ pub struct Pairing {
     /// The command's name there.
     pub name: String,
     pub accepted: Vec<Accepted>,
+    /// Whether to compare runs whose prefix argument is no positive count.
+    pub compares_prefixes: bool,
 }
 
 /// A difference that is known, and no finding.
@@ -57,7 +59,12 @@ impl Subject {
 
     /// Without the command's contracts and laws, so that only crashes and hangs are found.
     pub fn unchecked(command: Command) -> Self {
-        Self::new(Command { ensures: Vec::new(), laws: Vec::new(), ..command })
+        let (ensures, checks, keeps, laws) = Default::default();
+        Self::new(Command { ensures, checks, keeps, laws, ..command })
+    }
+
+    pub(crate) fn special_prefix<'a>(&self, seen: &'a Observation) -> Option<&'a Value> {
+        self.command.special_prefix(seen.step().args())
     }
 
     /// Whether the last step of `seen` ran this command.

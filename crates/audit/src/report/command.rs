@@ -24,6 +24,7 @@ pub struct CommandEntry {
     pub refused: u64,
     /// None where no case was generated, and in the reports of earlier releases.
     pub acted: Option<u64>,
+    pub edited: u64,
     pub blocked: u64,
     pub rejected: u64,
     /// Why the first of those was.
@@ -86,6 +87,7 @@ impl CommandEntry {
             rejected: result.counts.rejected,
             rejection: result.rejection.clone(),
             events: result.events.iter().map(repeated).collect(),
+            edited: result.counts.edited,
             blocked: result.counts.blocked,
             unrun: result.counts.unrun,
             classes: result.classes,

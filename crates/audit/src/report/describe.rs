@@ -38,6 +38,9 @@ pub fn describe(finding: &FindingEntry) -> String {
             finding.expected_signal.as_deref(),
         );
     }
+    if !finding.also.is_empty() {
+        lines += &labelled("also in", &chars::visible(&finding.also.join(", ")));
+    }
     lines
 }
 

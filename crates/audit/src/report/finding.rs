@@ -13,6 +13,9 @@ pub struct FindingEntry {
     #[serde(serialize_with = "write_oracle", deserialize_with = "read_oracle")]
     pub oracle: &'static OracleInfo,
     pub cause: String,
+    /// Other commands that crash at the same place.
+    #[serde(default)]
+    pub also: Vec<String>,
     pub reason: String,
     pub quote: Option<String>,
     /// These three are those of the step at fault.
@@ -71,6 +74,7 @@ impl FindingEntry {
         Self {
             command: finding.command.clone(),
             oracle: finding.oracle,
+            also: finding.also.clone(),
             cause: finding.cause.clone(),
             reason: finding.reason.clone(),
             quote: (!finding.quote.is_empty()).then(|| finding.quote.clone()),
@@ -94,6 +98,10 @@ impl FindingEntry {
 
     pub(crate) fn of_unusual(Unusual { finding, exceptions, tried }: &Unusual) -> Self {
         Self { exceptions: Some(*exceptions), tried: Some(*tried), ..Self::of(finding) }
+    }
+
+    pub fn concerns(&self, command: &str) -> bool {
+        self.command == command || self.also.iter().any(|other| other == command)
     }
 
     /// As [`Finding::key`].

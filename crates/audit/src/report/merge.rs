@@ -87,6 +87,7 @@ fn add_command(all: &mut CommandEntry, more: CommandEntry) {
         }
     }
     add(&mut all.refused, more.refused);
+    add(&mut all.edited, more.edited);
     add(&mut all.blocked, more.blocked);
     add(&mut all.unrun, more.unrun);
     all.acted = all.acted.into_iter().chain(more.acted).reduce(u64::saturating_add);

@@ -72,7 +72,7 @@ impl Report {
     pub(crate) fn finished(mut self) -> Self {
         self.cases = self.commands.iter().fold(0, |all, entry| all.saturating_add(entry.cases));
         let has_finding =
-            |entry: &CommandEntry| self.findings.iter().any(|it| it.command == entry.name);
+            |entry: &CommandEntry| self.findings.iter().any(|it| it.concerns(&entry.name));
         let idle = self.commands.iter().filter(|entry| entry.is_idle() && !has_finding(entry));
         let most_are_idle = 2 * idle.count() > self.commands.len();
         for entry in &mut self.commands {

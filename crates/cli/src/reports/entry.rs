@@ -41,7 +41,7 @@ impl Entry {
 /// A search's findings, and each command without one.
 pub(super) fn of_search(report: &Report) -> Vec<Entry> {
     let is_clean =
-        |entry: &&CommandEntry| report.findings.iter().all(|it| it.command != entry.name);
+        |entry: &&CommandEntry| report.findings.iter().all(|it| !it.concerns(&entry.name));
     let clean = report.commands.iter().filter(is_clean).map(|entry| {
         let (standing, message) = match (&entry.incomplete, &entry.skipped) {
             (Some(why), _) => (Standing::Broken, format!("incomplete: {why}")),

@@ -64,6 +64,14 @@ pub(crate) fn heading(entry: &CommandEntry) -> String {
         0 => format!("{name}: {cases}, {classes} (none new in the last tenth)"),
         late => format!("{name}: {cases}, {classes} (still appearing: {late} in the last tenth)"),
     };
+    let percent = |part: u64| part.saturating_mul(100) / entry.cases.max(1);
+    match (entry.acted, entry.edited) {
+        (None, _) => {}
+        (Some(acted), 0) => line += &format!("; {}% acted", percent(acted)),
+        (Some(acted), edited) => {
+            line += &format!("; {}% acted, {}% edited the text", percent(acted), percent(edited))
+        }
+    }
     if !entry.unreached.is_empty() {
         line += &format!("; never reached {}", visible(&entry.unreached.join(", ")));
     }

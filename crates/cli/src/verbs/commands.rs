@@ -31,11 +31,7 @@ fn listing(command: &Command) -> String {
         Some(domain) => format!("@param {} {domain}", param.name),
         None => format!("{} has no @param line, so it cannot be generated", param.name),
     });
-    let tags =
-        [("requires", &command.requires), ("ensures", &command.ensures), ("law", &command.laws)];
-    let tags = tags
-        .into_iter()
-        .flat_map(|(tag, values)| values.iter().map(move |value| format!("@{tag} {value}")));
+    let tags = command.tagged().map(|(tag, code)| format!("@{tag} {code}"));
     let doc = if command.doc.is_empty() { "(no docstring)" } else { &command.doc };
     let lines = doc.lines().map(|line| chars::visible(&line.replace('\t', "    ")));
     let lines = lines.chain(params.chain(tags).map(|tag| paint(QUIET, chars::visible(&tag))));
@@ -58,6 +54,9 @@ fn entry(command: &Command) -> serde_json::Value {
         "params": params.collect::<Vec<_>>(),
         "requires": command.requires,
         "ensures": command.ensures,
+        "checks": command.checks,
+        "keeps": command.keeps,
+        "modes": command.modes,
         "laws": command.laws,
     })
 }

@@ -46,6 +46,8 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let trace = run_all(target.as_mut(), &[case])?
         .remove(0)
         .map_err(|rejection| Error::new(rejection.reason))?;
+    let events = target.take_events();
+    events.iter().for_each(|event| output.aside(chars::visible(&format!("There was {event}"))));
     let outcome = trace.outcomes.first().ok_or_else(|| Error::new("the target gave no outcome"))?;
     let changed = outcome
         .state()
@@ -69,6 +71,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
             "message": outcome.message(),
             "after": outcome.state().map(|state| marked_text(state, &args.notation)),
             "with": changed,
+            "events": events,
         })
     })?;
     Ok(if outcome.state().is_some() { Status::Clean } else { Status::Failed })

@@ -23,7 +23,8 @@ pub(crate) fn vet(
     let command = &shown.command;
     Quote::find(&contract.quote, command)?;
     let condition = sandbox.compile(&contract.code).map_err(|error| error.to_string())?;
-    let runs: Vec<_> = shown.sample.iter().chain(&shown.picked).filter(is_checked).collect();
+    let runs: Vec<_> =
+        shown.sample.iter().chain(&shown.picked).filter(|run| is_checked(run, command)).collect();
     let (mut broken, mut undecided) = (0, 0);
     for (done, run) in (1..).zip(&runs) {
         match holds(sandbox, &condition, command, run)? {
@@ -54,15 +55,16 @@ pub(crate) fn shared_objection<'a>(
     sandbox: &mut Conditions,
 ) -> Option<&'a JudgedCase> {
     let condition = sandbox.compile(&contract.code).ok()?;
-    let mut rejected: Vec<_> = verdicts.iter().filter(|(run, _)| is_checked(&run)).collect();
+    let mut rejected: Vec<_> =
+        verdicts.iter().filter(|(run, _)| is_checked(run, command)).collect();
     rejected.retain(|(run, _)| holds(sandbox, &condition, command, run) == Ok(Some(false)));
     let agreed = rejected.iter().all(|(_, verdict)| verdict.objection().is_some());
     rejected.into_iter().map(|(run, _)| run).min_by_key(|run| run.size()).filter(|_| agreed)
 }
 
 /// As in the search, which holds a contract against no other runs.
-fn is_checked(run: &&JudgedCase) -> bool {
-    run.is_plain() && run.signal.is_none()
+fn is_checked(run: &JudgedCase, command: &Command) -> bool {
+    run.is_plain() && run.signal.is_none() && command.special_prefix(run.args()).is_none()
 }
 
 /// None when it ends in an error on this run. The error is a mistake such as an unknown name.

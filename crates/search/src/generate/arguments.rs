@@ -1,6 +1,6 @@
 //! Values for a command's parameters.
 
-use caretcheck_core::{Abilities, Command, Domain, State, Value};
+use caretcheck_core::{Abilities, Command, Domain, State, Step, Value};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -99,6 +99,17 @@ fn value(
             Value::Text(chars.choose(random).unwrap_or(&'a').to_string())
         }
     })
+}
+
+/// `step` with a letter and a word of the text in place of `{char}` and `{word}` in its keys. They
+/// are ASCII, which every notation for keys reads as it stands.
+pub(super) fn filled_in(random: &mut Random, step: &Step, start: &State) -> Step {
+    let Step::Keys(keys) = step else { return step.clone() };
+    let words = start.text().split(|c: char| !c.is_ascii_alphanumeric());
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    let word = words.choose(random).unwrap_or(&"a");
+    let at = random.random_range(0..word.len());
+    Step::Keys(keys.replace("{word}", word).replace("{char}", &word[at..=at]))
 }
 
 pub(super) fn text(random: &mut Random, hints: &Hints, abilities: &Abilities) -> String {

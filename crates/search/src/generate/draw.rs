@@ -79,10 +79,18 @@ impl Draw<'_> {
     }
 
     fn case_in(&mut self, mut text: String) -> Option<Case> {
+        text.retain(|c| !self.abilities.forbidden.contains(c));
+        let mut start = self.start_in(text)?;
         let Self { random, hints, abilities, .. } = self;
-        text.retain(|c| !abilities.forbidden.contains(c));
-        let mut start = placement::place(random, text, abilities, hints)?;
-        if abilities.side.get(CLIPBOARD).is_some() && hints.pastes && random.random_bool(0.7) {
+        // An editor's terse docs may not say that a command pastes.
+        let filled = if hints.pastes {
+            0.7
+        } else if abilities.in_process {
+            0.0
+        } else {
+            0.08
+        };
+        if abilities.side.get(CLIPBOARD).is_some() && filled > 0.0 && random.random_bool(filled) {
             start.side.set(CLIPBOARD, arguments::text(random, hints, abilities).into());
         }
         Some(self.case_from(start))
@@ -90,7 +98,37 @@ impl Draw<'_> {
 
     pub(super) fn case_from(&mut self, start: State) -> Case {
         let step = self.step(self.command, &start);
-        Case::new(start, vec![step])
+        let mut steps = Vec::with_capacity(1);
+        // A few cases go without, to see that the command copes.
+        if let Some(needed) = self.command.needs.choose(&mut self.random)
+            && self.random.random_bool(0.9)
+        {
+            steps.extend(
+                needed.iter().map(|step| arguments::filled_in(&mut self.random, step, &start)),
+            );
+        }
+        steps.push(step);
+        Case::new(start, steps)
+    }
+
+    /// Its carets, and its mode if the command says in which it runs.
+    pub(super) fn start_in(&mut self, text: String) -> Option<State> {
+        // Most uses of a command start from a lone cursor.
+        let weight = |mode: &String| {
+            if mode.contains('-') {
+                1
+            } else if mode == "visual" {
+                2
+            } else {
+                6
+            }
+        };
+        match self.command.modes.choose_weighted(&mut self.random, weight) {
+            Ok(mode) => {
+                placement::place_in_mode(&mut self.random, text, self.abilities.cursor, mode)
+            }
+            Err(_) => placement::place(&mut self.random, text, &self.abilities, self.hints),
+        }
     }
 
     pub(super) fn step(&mut self, command: &Command, start: &State) -> Step {

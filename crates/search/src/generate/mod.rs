@@ -115,6 +115,12 @@ impl<'a> CaseGenerator<'a> {
         Some((case, provenance))
     }
 
+    /// A case much like one of these, if there are any.
+    pub(crate) fn near(&mut self, parents: &[Case]) -> Option<Case> {
+        let parent = rand::seq::IndexedRandom::choose(parents, &mut self.draw.random)?;
+        mutate::near(&mut self.draw, parent)
+    }
+
     pub(crate) fn grows_at(&self, number: u64) -> bool {
         self.round[self.place(number)].grows
     }

@@ -1,37 +1,42 @@
 //! Small changes to a start that showed something new, mostly near its caret.
 
-use caretcheck_core::{Abilities, Case, Domain, Selection, State};
+use caretcheck_core::{Case, Cursor, Domain, MODE, Selection, Side, State};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::draw::{Draw, Provenance, Turn};
-use super::placement::{boundaries, caret_places, place};
-use super::{Hints, Random, swarm};
+use super::placement::{boundaries, caret_places, cursor_in, held};
+use super::swarm;
 
 const LONGEST: usize = 48;
 
 pub(super) fn draw(draw: &mut Draw, turn: Turn) -> Option<(Case, Provenance)> {
     let Some(parent) = turn.parent else { return draw.swarm() };
-    let mut start = mutated(&mut draw.random, &parent.start, draw.hints, &draw.abilities)?;
+    let mut start = mutated(draw, &parent.start)?;
     if draw.random.random_bool(0.4) {
-        start = mutated(&mut draw.random, &start, draw.hints, &draw.abilities)?;
+        start = mutated(draw, &start)?;
     }
-    let has_position = draw.command.params.iter().any(|it| it.domain == Some(Domain::Position));
-    let keeps_step = parent.steps.len() == 1 && !has_position && draw.random.random_bool(0.75);
-    let case = if keeps_step {
-        Case { start, ..parent.clone() }
-    } else {
-        Case { language: parent.language.clone(), ..draw.case_from(start) }
-    };
-    Some((case, Provenance::Guided))
+    Some((child(draw, parent, start, 0.75), Provenance::Guided))
 }
 
-fn mutated(
-    random: &mut Random,
-    parent: &State,
-    hints: &Hints,
-    abilities: &Abilities,
-) -> Option<State> {
+/// A smaller change, after which the command is likely still to do what it did in `parent`.
+pub(super) fn near(draw: &mut Draw, parent: &Case) -> Option<Case> {
+    let start = mutated(draw, &parent.start)?;
+    Some(child(draw, parent, start, 0.85))
+}
+
+/// A case from `start`, which has the steps of `parent` with this `chance`.
+fn child(draw: &mut Draw, parent: &Case, start: State, chance: f64) -> Case {
+    let has_position = draw.command.params.iter().any(|it| it.domain == Some(Domain::Position));
+    let is_plain = parent.steps.len() == 1 || !draw.command.needs.is_empty();
+    if is_plain && !has_position && draw.random.random_bool(chance) {
+        return Case { start, ..parent.clone() };
+    }
+    Case { language: parent.language.clone(), ..draw.case_from(start) }
+}
+
+fn mutated(draw: &mut Draw, parent: &State) -> Option<State> {
+    let Draw { random, hints, abilities, .. } = draw;
     let places = boundaries(parent.text());
     let first = places
         .choose_weighted(random, |at| 1 + 12 / (2 + at.abs_diff(parent.caret())))
@@ -42,10 +47,14 @@ fn mutated(
     };
     let (end, new) = match random.random_range(0..10) {
         0 => {
-            return Some(
-                place(random, parent.text().to_owned(), abilities, hints)?
-                    .with_side(parent.side.clone()),
-            );
+            let moved = draw.start_in(parent.text().to_owned())?;
+            let kept: Side = parent
+                .side
+                .iter()
+                .filter(|(key, _)| *key != MODE)
+                .map(|(key, value)| (key, value.clone()))
+                .collect();
+            return Some(moved.clone().with_side(kept.overlaid(&moved.side)));
         }
         1..=2 => (later(random.random_range(1..=4)), ""),
         3..=4 => (later(1), swarm::fragment(random, hints)),
@@ -66,13 +75,16 @@ fn mutated(
             at - (end - first) + new.chars().count()
         }
     };
-    let (whole, lone) = (boundaries(&text), caret_places(&text, abilities.cursor));
+    let (whole, lone) =
+        (boundaries(&text), caret_places(&text, cursor_in(&parent.side, abilities.cursor)));
     let child = parent.rewritten(text, moved).ok()?;
-    let child = child.reselected(child.primary(), Vec::new()).ok()?;
+    let child =
+        child.reselected(held(child.primary(), child.text(), abilities.cursor), Vec::new()).ok()?;
     let fits = match child.primary() {
         Selection { caret, anchor: None } => lone.contains(&caret),
         Selection { caret, anchor: Some(anchor) } => {
-            whole.contains(&caret) && whole.contains(&anchor)
+            let is_holdable = caret != anchor || abilities.cursor == Cursor::BetweenCharacters;
+            is_holdable && whole.contains(&caret) && whole.contains(&anchor)
         }
     };
     fits.then_some(child)

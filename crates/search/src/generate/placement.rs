@@ -1,7 +1,7 @@
 //! Where carets and selections go: often on the boundaries where commands go wrong, and never inside
 //! a grapheme, where no editor puts one.
 
-use caretcheck_core::{Abilities, Cursor, Selection, State};
+use caretcheck_core::{Abilities, Cursor, MODE, Selection, Side, State, Value};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use unicode_segmentation::UnicodeSegmentation;
@@ -31,6 +31,46 @@ pub(super) fn caret_places(text: &str, cursor: Cursor) -> Vec<usize> {
     places
 }
 
+/// A start in `mode`, for a command that says in which modes it runs.
+pub(super) fn place_in_mode(
+    random: &mut Random,
+    text: String,
+    cursor: Cursor,
+    mode: &str,
+) -> Option<State> {
+    let chars: Vec<char> = text.chars().collect();
+    let mut side = Side::default();
+    // A start with no mode is in one of these two, by whether it has a selection.
+    if !matches!(mode, "normal" | "visual") {
+        side.set(MODE, mode.into());
+    }
+    let selection = if mode.starts_with("visual") {
+        let mut places = boundaries(&text);
+        let anchor = position(random, &places, &chars)?;
+        places.retain(|at| *at != anchor);
+        held(Selection::new(anchor, position(random, &places, &chars)?), &text, cursor)
+    } else {
+        Selection::at(position(random, &caret_places(&text, cursor_in(&side, cursor)), &chars)?)
+    };
+    Some(State::new(text, selection).ok()?.with_side(side))
+}
+
+/// While typing, any editor's cursor is between characters.
+pub(super) fn cursor_in(side: &Side, usual: Cursor) -> Cursor {
+    let is_typing = matches!(side.get(MODE).and_then(Value::as_text), Some("insert" | "replace"));
+    if is_typing { Cursor::BetweenCharacters } else { usual }
+}
+
+/// Where the cursor covers a character, a selection of just that one has no direction.
+pub(super) fn held(selection: Selection, text: &str, cursor: Cursor) -> Selection {
+    let range = selection.range();
+    let is_single = || boundaries(text).iter().filter(|at| range.contains(at)).count() == 1;
+    if cursor == Cursor::OnCharacter && selection.is_backward() && is_single() {
+        return Selection::new(range.start, range.end);
+    }
+    selection
+}
+
 pub(super) fn place(
     random: &mut Random,
     text: String,
@@ -54,7 +94,11 @@ pub(super) fn place(
             Selection::new(position(random, &places, &chars)?, position(random, &places, &chars)?);
         let holdable =
             abilities.cursor == Cursor::BetweenCharacters || !selection.range().is_empty();
-        if holdable { Some(selection) } else { position(random, &lone, &chars).map(Selection::at) }
+        if holdable {
+            Some(held(selection, &text, abilities.cursor))
+        } else {
+            position(random, &lone, &chars).map(Selection::at)
+        }
     };
     let primary = selection(random)?;
     let mut others: Vec<Selection> = Vec::new();

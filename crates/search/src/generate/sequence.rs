@@ -1,6 +1,6 @@
-//! Cases of several steps: the last again, an undo, or other commands before or after this one.
+//! Cases of several steps: the last again, a `.`, an undo, or other commands before or after this one.
 
-use caretcheck_core::{Abilities, Case, State, Step};
+use caretcheck_core::{Abilities, COMMAND_LOOP, Case, State, Step};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -17,6 +17,16 @@ pub(super) fn draw(draw: &mut Draw, turn: Turn) -> Option<(Case, Provenance)> {
     let last = case.steps.pop()?;
     let count = draw.random.random_range(1..=2);
     let others: Vec<Step> = (0..count).map(|_| companion_step(draw, &case.start)).collect();
+    if draw.abilities.side.get(COMMAND_LOOP).is_some() {
+        // Kills join, and commands see `last-command`, only there.
+        case.start.side.set(COMMAND_LOOP, true.into());
+    }
+    if let Some(repeat) = draw.abilities.repeat.clone()
+        && draw.random.random_bool(0.3)
+    {
+        case.steps.extend([vec![last], others[1..].to_vec(), vec![repeat]].concat());
+        return Some((case, Provenance::Guided));
+    }
     case.steps.extend(match (draw.random.random_range(0..10), draw.abilities.undo.clone()) {
         (0, _) => vec![last.clone(), last],
         (1..=2, Some(undo)) => vec![last, undo],

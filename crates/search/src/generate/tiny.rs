@@ -6,7 +6,10 @@ use super::draw::{Draw, Provenance, Turn};
 use super::placement;
 
 pub(super) fn draw(draw: &mut Draw, turn: Turn) -> Option<(Case, Provenance)> {
-    let start = nth(turn.index, &alphabet(draw), draw.abilities.cursor)?;
+    let mut start = nth(turn.index, &alphabet(draw), draw.abilities.cursor)?;
+    if !draw.command.modes.is_empty() && draw.command.modes.iter().all(|mode| mode != "normal") {
+        start = draw.start_in(start.text().to_owned())?;
+    }
     Some((draw.case_from(start), Provenance::Guided))
 }
 

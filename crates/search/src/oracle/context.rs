@@ -82,6 +82,9 @@ impl<'a> Context<'a> {
         let Some(command) = step.command().and_then(|name| self.command(name)) else {
             return Ok(true);
         };
+        if command.special_prefix(step.args()).is_some() {
+            return Ok(command.requires.is_empty());
+        }
         for code in &command.requires {
             for selection in state.selections() {
                 let side = self.abilities.side.overlaid(&state.side);

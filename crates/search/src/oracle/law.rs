@@ -112,6 +112,7 @@ impl Oracle for Law {
     fn follow_ups(&self, seen: &Observation, cx: &mut Context) -> Result<Vec<FollowUp>, Error> {
         let (case, command) = (seen.case(), &cx.subject.command);
         if case.steps.len() > 1
+            || cx.subject.special_prefix(seen).is_some()
             || case.start.others().is_empty() == self.is(EACH_CARET)
             || !cx.applies(self.when.as_deref(), seen)?
         {

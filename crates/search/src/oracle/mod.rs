@@ -1,6 +1,7 @@
 //! The oracles. To add one, write its file and give it a row in [`ORACLES`].
 
 mod context;
+mod editor_code;
 mod failure;
 mod interface;
 mod law;
@@ -29,6 +30,7 @@ const ORACLES: &[(&OracleInfo, Build)] = &[
     (&CRASH, |_| Ok(vec![Box::new(Failure(&CRASH))])),
     (&HANG, |_| Ok(vec![Box::new(Failure(&HANG))])),
     (&rule::CONTRACT, |subject| Ok(rule::contracts(subject))),
+    (&rule::CONTRACT, |subject| Ok(editor_code::declared(subject))),
     (&CLAIM, |subject| Ok(rule::given(subject, &CLAIM))),
     (&JUDGE, |subject| Ok(rule::given(subject, &JUDGE))),
     (&law::RELATION, law::declared),

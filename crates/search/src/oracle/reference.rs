@@ -32,7 +32,8 @@ impl Oracle for Pairing {
     }
 
     fn follow_ups(&self, seen: &Observation, cx: &mut Context) -> Result<Vec<FollowUp>, Error> {
-        if !cx.applies(None, seen)? {
+        let is_special = cx.subject.special_prefix(seen).is_some() && !self.compares_prefixes;
+        if is_special || !cx.applies(None, seen)? {
             return Ok(Vec::new());
         }
         let translated = |step: &Step| match step {

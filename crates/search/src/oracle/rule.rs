@@ -1,6 +1,6 @@
 //! Conditions on one run: contracts, claims read from prose, and contracts that a judge wrote.
 
-use caretcheck_core::Error;
+use caretcheck_core::{Error, Value};
 use caretcheck_script::vocabulary;
 
 use super::context::Context;
@@ -58,8 +58,12 @@ impl Oracle for Rule {
         _: &[&Observation],
         cx: &mut Context,
     ) -> Result<CheckResult, Error> {
+        // A negative prefix argument only turns a command round, so what its prose says of the text stands.
+        let turns_round =
+            |prefix: &Value| self.oracle == &CLAIM && prefix.as_int().is_some_and(|n| n < 0);
         // Prose describes a command on its own; a contract holds wherever the command runs.
-        let in_scope = seen.before().others().is_empty()
+        let in_scope = cx.subject.special_prefix(seen).is_none_or(turns_round)
+            && seen.before().others().is_empty()
             && (seen.is_plain() || !self.oracle.only_suspects())
             && (!seen.outcome().is_signal() || self.code == "refused")
             && cx.applies(self.when.as_deref(), seen)?;

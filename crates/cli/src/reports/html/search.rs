@@ -63,6 +63,9 @@ fn card(finding: &FindingEntry, report: &Report) -> Card {
             finding.expected_signal.iter().map(|message| Row::text("signal", message, &[])),
         );
     }
+    if let (Some(last), false) = (runs.last_mut(), finding.also.is_empty()) {
+        last.push(Row::text("also in", &finding.also.join(", "), &[]));
+    }
     let entry = report.commands.iter().find(|entry| entry.name == finding.command);
     let is_suspect = finding.oracle.only_suspects() && !finding.filed;
     Card {
