@@ -40,13 +40,13 @@ fn crashes_hangs_and_contracts_become_small_failing_tests() {
         "",
         "count",
         "if count > 2 && this.text.contains(\"\\t\") { this.point = -1; }",
-        "throw \"no\";",
+        "if count > 2 { throw \"no\"; } this.point = 0;",
     );
     assert_eq!(
         (&crash["before"], &crash["args"][0], &crash["after"]),
         (&"|\t".into(), &3.into(), &Value::Null)
     );
-    assert_eq!(check("", "", "while this.len == 0 {}", "")["oracle"], "hang");
+    assert_eq!(check("", "", "while this.len == 0 {}", "this.point = 0;")["oracle"], "hang");
     let contract = "@requires before.point < before.len\n/// @ensures after.point > before.point";
     assert_eq!(
         check(contract, "", "if this.char_at(this.point) != ' ' { this.point += 1; }", RIGHT)["before"],

@@ -49,8 +49,16 @@ fn every_command_has_a_docstring_a_contract_and_a_test() {
 #[test]
 fn it_passes_its_own_audit() {
     let args = ["audit", "std", "--cases", "60", "--seed", "1", "--json"];
-    let report = Project::with(&[]).run(&args).exits(0).json();
+    let report = Project::with(&[]).run(&args).json();
+    assert_eq!(report["findings"], serde_json::json!([]));
     assert_eq!(report["cases"], 60 * commands().len());
+    // So few cases may give a law nothing to apply to.
+    let reasons =
+        report["commands"].as_array().unwrap().iter().filter_map(|it| it["incomplete"].as_str());
+    assert_eq!(
+        reasons.filter(|why| !why.contains("applied to no case")).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 #[test]

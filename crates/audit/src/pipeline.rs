@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use caretcheck_core::{Case, Command, Error, Globs, stable_hash};
+use caretcheck_core::{Abilities, Case, Command, Error, Globs, stable_hash};
 use caretcheck_runner::style::count;
 use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
@@ -81,7 +81,7 @@ pub fn run(
     let mut warnings = Vec::new();
     let (mut subjects, reference) = subjects(&mut request, &given, &mut warnings)?;
     let mut report = Report { warnings, ..Report::new(&request.options) };
-    report.request = identity(&request, &subjects, reference.as_deref());
+    report.request = identity(&request, &subjects, reference.as_ref().map(|it| &*it.name));
     for Subject { command, rules, replays, .. } in &mut subjects {
         *replays = store.replays(&command.name);
         // With a reviewer, what breaks a saved contract goes before it instead.
@@ -125,12 +125,12 @@ fn contracts(request: &Request, has_reviewer: bool) -> Result<ContractFile, Erro
     }
 }
 
-/// Also gives the reference's name and version, and completes the languages of `request`.
+/// Also gives what the reference is and can hold, and completes the languages of `request`.
 fn subjects(
     request: &mut Request,
     given: &BTreeMap<String, Vec<Case>>,
     warnings: &mut Vec<String>,
-) -> Result<(Vec<Subject>, Option<String>), Error> {
+) -> Result<(Vec<Subject>, Option<Abilities>), Error> {
     let (mut globs, has_tests) = (request.globs.clone(), !request.tests.is_empty());
     if globs.include.is_empty() {
         globs.include = given.keys().cloned().collect();
@@ -162,7 +162,7 @@ fn subjects(
     }
     warnings.extend(request.differences.check_names(target.as_mut(), reference.as_mut())?);
     request.differences.pair(&mut subjects, reference.as_mut())?;
-    Ok((subjects, Some(reference.abilities().name.clone())))
+    Ok((subjects, Some(reference.abilities().clone())))
 }
 
 /// A reference that gives no result at all would leave nothing to differ from.
@@ -210,8 +210,7 @@ struct Run<'a> {
     request: &'a Request<'a>,
     store: Store,
     subjects: Vec<Subject>,
-    /// The reference's name and version.
-    reference: Option<String>,
+    reference: Option<Abilities>,
     /// Those that the report has.
     findings: Vec<Finding>,
     report: Report,
@@ -251,7 +250,7 @@ impl Run<'_> {
     fn filed(&self, finding: &Finding, command: Option<&Command>) -> Result<FindingEntry, Error> {
         let seed = self.request.options.seed;
         let origin = match (&self.reference, finding.consistency) {
-            (Some(name), _) if finding.oracle.basis == Basis::Reference => {
+            (Some(Abilities { name, .. }), _) if finding.oracle.basis == Basis::Reference => {
                 format!("{name}, seed {seed}")
             }
             (_, Some(consistency)) => format!("seed {seed}, consistency {consistency}"),
@@ -279,6 +278,12 @@ impl Run<'_> {
             let is_unpaired =
                 |it: &Subject| it.command.name == command.name && it.pairing.is_none();
             entry.unpaired = self.reference.is_some() && self.subjects.iter().any(is_unpaired);
+            // Beside a reference with one caret no case has several, and nobody could mend that.
+            if self.reference.as_ref().is_some_and(|reference| !reference.several_carets) {
+                let of_carets =
+                    entry.checked.iter_mut().filter(|it| it.what.starts_with("@law each_caret"));
+                of_carets.for_each(|check| check.declared = false);
+            }
             self.report.commands.push(entry);
             self.report.unusual.extend(result.unusual.iter().map(FindingEntry::of_unusual));
             // Only one of the shards replays a command's earlier findings.

@@ -125,7 +125,7 @@ impl CommandEntry {
             _ if has_finding => return None,
             (_, Some(why), _) if matters || unapplied.is_some() => format!("it was skipped: {why}. Mend that, or --exclude it"),
             (_, None, Some(Check { what, .. })) => format!(
-                "{what} applied to no case; give it cases that fit with --text, --setup or @param, or remove that check"
+                "{what} applied to no case; run more --cases, give it some that fit with --text, --setup or @param, or remove that check"
             ),
             _ if self.unpaired && self.named => "the reference has no such command; pair it with --map, or --exclude it".into(),
             _ if self.is_idle() && matters => {
