@@ -14,7 +14,7 @@ pub struct Property {
 }
 
 pub fn property(word: &str) -> Option<&'static Property> {
-    PROPERTIES.iter().find(|property| property.word == word)
+    PROPERTIES.iter().chain(FOR_CLAIMS).find(|property| property.word == word)
 }
 
 macro_rules! properties {
@@ -69,6 +69,15 @@ pub const PROPERTIES: &[Property] = properties! {
     };
     whole_graphemes, "no position falls inside a grapheme or a CRLF", |_, b| {
         b.selections().all(|s| is_boundary(b, s.range().start) && is_boundary(b, s.range().end))
+    };
+};
+
+/// These pick the runs that a claim speaks of. They are no part of the vocabulary, and no test has them.
+const FOR_CLAIMS: &[Property] = properties! {
+    __escapes_moved, "a backslash comes to or leaves a bracket or quote", |a, b| {
+        let gained = |part: &str| b.text().matches(part).count() as isize - a.text().matches(part).count() as isize;
+        let escaped = |c: &str| gained(&format!("\\{c}"));
+        ["(", ")", "[", "]", "{", "}", "\""].into_iter().any(|c| escaped(c) > 0 || escaped(c) < gained(c).min(0))
     };
 };
 

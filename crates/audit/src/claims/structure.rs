@@ -27,7 +27,7 @@ const TAKEN_BACK: &str = concat!(
     r"(\bwithout|\bnot|\bnever|n't) ([a-z]+ )?(keep|respect|preserv|maintain|stay|remain)",
     r"|\b(may|can|might|will) (leave [a-z ]*unbalanced|break the (balance|structure)|unbalance)",
 );
-/// A sentence that says that a count turns the care off. `C-u` alone is never generated.
+/// A sentence that says that a count turns the care off. No claim is checked with a plain `C-u`.
 const NOT_WITH_A_COUNT: &str = r"^with (a |an |arg )?(numeric )?(prefix|count)( arg[a-z]*)?( n)?,? (just |simply )?(skip|ignore|force|(do|call) `)";
 /// A first sentence that tells of something else than an edit.
 const NO_EDIT: &str = r"^(toggle|cancel|enable|disable|test|show|display)|\b(minor mode|window)\b";
@@ -39,11 +39,7 @@ pub(super) const ESCAPES_MEANING: &str =
 /// backslash escapes something else, as when killing the `n` of `"\n"`. Many commands have that
 /// fault, and since a rule makes one finding, it would hide their others.
 pub(super) fn runs_by_cause() -> [String; 2] {
-    let escapes_changed = r#"["(", ")", "[", "]", "{", "}", "\""].some(|c| {
-        let escaped = after.text.split("\\" + c).len() - before.text.split("\\" + c).len();
-        escaped > 0 || escaped < after.text.split(c).len() - before.text.split(c).len() && escaped < 0
-    })"#;
-    ["!", ""].map(|not| format!("(balanced || {not}{escapes_changed})"))
+    ["!", ""].map(|not| format!("(balanced || {not}__escapes_moved)"))
 }
 
 /// The runs in which `command` keeps the balance, and the words that say so.
