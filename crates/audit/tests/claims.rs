@@ -9,6 +9,11 @@ fn check(name: &str, doc: &str, expected: &str) {
     let mut command = Command::undocumented(name, &[]);
     command.document(doc).unwrap();
     let claims = read_claims(&command);
+    // Every case of an audit meets these, so none may need the interpreter.
+    let conditions = caretcheck_script::Conditions::new(&Default::default()).unwrap();
+    for code in claims.rules.iter().flat_map(|rule| rule.when.iter().chain([&rule.code])) {
+        assert!(conditions.compile(code).unwrap().is_native(), "{code}");
+    }
     let mut words: Vec<&str> =
         claims.rules.iter().map(|rule| rule.code.split(' ').next().unwrap()).collect();
     words.dedup();
