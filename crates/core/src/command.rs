@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::tag_lines::read_tag;
 use crate::{Domain, Error, Step, Value, did_you_mean};
 
 /// The parameter that needs no `@param`, and is 1 when a test leaves it out.
@@ -82,15 +83,18 @@ impl Command {
 
     /// Adds prose and `@` lines. A `@param` with a new name adds that parameter.
     pub fn document(&mut self, docstring: &str) -> Result<(), Error> {
-        let mut prose = Vec::new();
-        for line in docstring.lines() {
-            // `--laws` offers lines as doc comments, and they get pasted into any kind of docstring.
-            let bare = line.trim().trim_start_matches("///").trim_start();
-            let tagged = bare.strip_prefix('@').map(split_word);
-            let was_tag = tagged.map_or(Ok(false), |(tag, rest)| self.add_tag(tag, rest));
+        let lines: Vec<&str> = docstring.lines().collect();
+        let (mut prose, mut next) = (Vec::new(), 0);
+        while let Some(&line) = lines.get(next) {
+            let (written, taken) = read_tag(&lines[next..]).unwrap_or_default();
+            let (tag, rest) = split_word(&written);
+            let was_tag = if taken == 0 { Ok(false) } else { self.add_tag(tag, rest) };
             let place = || format!("`{}` in the docstring of `{}`", line.trim(), self.name);
-            if !was_tag.map_err(|error| error.within(place()))? {
+            if was_tag.map_err(|error| error.within(place()))? {
+                next += taken;
+            } else {
                 prose.push(line);
+                next += 1;
             }
         }
         self.doc = format!("{}\n\n{}", self.doc, prose.join("\n").trim()).trim().to_owned();

@@ -20,6 +20,7 @@ mod panics;
 pub mod pool;
 mod state;
 mod syntax;
+mod tag_lines;
 mod target;
 mod value;
 pub mod workflow;

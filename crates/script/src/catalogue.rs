@@ -21,8 +21,10 @@ pub(crate) fn commands(library: &Library) -> Result<BTreeMap<String, Vec<Command
         let read = |docstring: &str| Command::new(function.name, &function.params, docstring);
         let docstring = docstring(&function.comments);
         let command = read(&docstring).map_err(|error| {
-            // Each tag is one line, so the one at fault also fails alone.
-            let alone = docstring.lines().find_map(|line| Some((line, read(line).err()?)));
+            // The tag at fault also fails alone, with the lines up to the next tag.
+            let lines: Vec<&str> = docstring.lines().collect();
+            let mut tags = lines.chunk_by(|_, next| !next.trim_start().starts_with('@'));
+            let alone = tags.find_map(|tag| Some((tag[0], read(&tag.join("\n")).err()?)));
             let (line, error) = alone.unwrap_or(("", error));
             let own = library.ast.iter_fn_def().find(|other| {
                 other.name == function.name && other.params.len() == function.params.len()
