@@ -166,6 +166,35 @@ fn a_script_reads_no_file_outside_its_folder() {
 }
 
 #[test]
+fn a_condition_that_cannot_fail_is_bad_input_wherever_it_stands() {
+    for (code, words) in
+        [("X.point == 99; true", "is dropped"), ("X.point != \"1\"", "compares i64 with string")]
+    {
+        let on = |state| code.replace('X', state);
+        for line in [format!("assert {}", on("after")), format!("check {}", on("this"))] {
+            let test = format!("test t\n\"|a\"\neval {}\n{line}\n", on("this"));
+            let run = Project::with(&[("a.caret", &test)]).run(&["test", "a.caret"]);
+            run.exits(2).says("a.caret:4:").says(words);
+        }
+        for tag in ["ensures", "requires", "law idempotent if", "law { this.point = 0; } =>"] {
+            let library = format!("/// @{tag} {}\nfn f() {{}}", on("before"));
+            let project = Project::with(&[("lib.rhai", &library)]);
+            project.run(&["fuzz", "lib.rhai", "--cases", "20"]).exits(2).says(words);
+        }
+    }
+    let library = "fn f() { this.point == 9; if this.point != \"0\" { this.point = 1; } }";
+    check_passes(library, "cases f\n\"|a\" -> \"a|\"");
+}
+
+#[test]
+fn a_tag_goes_on_over_lines() {
+    let library = "/// @ensures text_unchanged\n///   && false\n/// Stays put.\nfn f() {}";
+    let project = Project::with(&[("lib.rhai", library)]);
+    project.run(&["fuzz", "lib.rhai", "--cases", "20"]).exits(1).says("text_unchanged && false");
+    project.run(&["commands", "lib.rhai"]).exits(0).says("Stays put.");
+}
+
+#[test]
 fn a_script_has_no_clock() {
     check_failures(
         "crash",

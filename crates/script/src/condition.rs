@@ -10,6 +10,7 @@ use crate::predicate::Predicate;
 use crate::reshape;
 use crate::sandbox::Sandbox;
 use crate::scene::Scene;
+use crate::strict;
 use crate::vocabulary::{PROPERTIES, Property, property};
 
 /// A compiled condition. It runs only in the [`Conditions`] that compiled it.
@@ -47,9 +48,10 @@ impl Conditions {
     }
 
     pub fn compile(&self, code: &str) -> Result<Condition, Error> {
-        let own = self.sandbox.engine.compile(code);
+        let own = self.sandbox.engine.compile(code).and_then(|_| self.sandbox.strict.compile(code));
         let own = own
             .map_err(|error| Error::new(format!("`{code}` is no Rhai expression: {}", error.0)))?;
+        strict::check(&own, &self.library)?;
         let words =
             code.split(|c| !caretcheck_core::chars::is_word(c)).filter(|word| !word.is_empty());
         let mut variables: Vec<String> = words.map(str::to_owned).collect();
@@ -100,6 +102,14 @@ impl Conditions {
         let own = self.sandbox.engine.compile(format!("fn {CHANGE_FUNCTION}() {{ {code}\n}}"));
         let own =
             own.map_err(|error| Error::new(format!("`{code}` is no Rhai code: {}", error.0)))?;
+        // The change has no answer, so its last statement is dropped too.
+        let unanswered = format!("fn {CHANGE_FUNCTION}() {{ {{ {code}\n}}; 0 }}");
+        if let Ok(statements) = self.sandbox.strict.compile(unanswered) {
+            let why = "a comparison here changes nothing; an assignment has one `=`";
+            if strict::drops_a_test(&statements, &self.library) {
+                return Err(Error::new(why).within(format!("`{code}`")));
+            }
+        }
         Ok(Condition { ast: self.library.merge(&own), variables: Vec::new(), predicate: None })
     }
 
@@ -141,6 +151,9 @@ fn variable(name: &str, scene: &Scene) -> Option<Dynamic> {
 
 fn sort_failure(error: EvalAltResult, scene: Option<&Scene>) -> Result<String, Error> {
     let (cause, _) = root_cause(error);
+    if let Some(why) = strict::mistake(&cause) {
+        return Err(Error::new(why));
+    }
     match &cause {
         EvalAltResult::ErrorVariableNotFound(name, _) => {
             let mut known = vec!["start", "before", "after", "refused"];
@@ -214,6 +227,88 @@ mod tests {
                 State::new(text, Selection { caret, anchor }.map(|at| at.min(len))).unwrap()
             },
         )
+    }
+
+    /// On the state `a|b`, with two helpers.
+    fn decide(code: &str) -> Result<bool, String> {
+        let helpers = "fn is_loose(a) { a == 9; a != \"1\" } fn complain() { throw 1 }";
+        let spec = LibrarySpec { files: Vec::new(), preludes: vec![helpers.into()] };
+        let mut conditions = Conditions::new(&spec).unwrap();
+        let start = &State::new("ab", Selection::at(1)).unwrap();
+        let scene =
+            Scene { start, before: start, after: start, refused: false, saved: &[], call: None };
+        let holds = conditions.compile(code).and_then(|it| conditions.holds(&it, &scene));
+        holds.map(Result::unwrap).map_err(|error| error.to_string())
+    }
+
+    #[track_caller]
+    fn check_mistakes(words: &str, codes: &[&str]) {
+        for code in codes {
+            let result = decide(code);
+            assert!(result.as_ref().is_err_and(|why| why.contains(words)), "{code}: {result:?}");
+        }
+    }
+
+    #[test]
+    fn a_dropped_test_is_a_mistake() {
+        let codes = [
+            "after.point == 99; true",
+            "moved_forward; true",
+            "!unchanged; true",
+            "after.refused; true",
+            "unchanged && after.len > 5; true",
+            "same_lines(start, after); true",
+            "after.text.contains('x'); true",
+            "1 in [2]; true",
+            "if unchanged { after.point == 99 } true",
+            "if unchanged { after.point == 99; true } else { false }",
+            "for i in 0..2 { after.char_at(i) == 'x' } true",
+            "switch 1 { 1 => after.point == 99 } true",
+            "[1].all(|i| { i == 2; true })",
+            "let a = { after.point == 99; true }; a",
+        ];
+        check_mistakes("is dropped", &codes);
+        let conditions = Conditions::new(&LibrarySpec::default()).unwrap();
+        assert!(conditions.compile_change("this.point == 0;").is_err());
+        assert!(conditions.compile_change("if this.point == 1 { this.point = 0 }").is_ok());
+    }
+
+    #[test]
+    fn comparing_different_types_is_a_mistake() {
+        check_mistakes("compares a state with string", &[r#"after != "a|""#]);
+        check_mistakes("compares char with i64", &["after.char_at(0) != 97"]);
+        check_mistakes("compares bool with i64", &["unchanged != 0"]);
+        check_mistakes("compares range with string", &[r#"after.selection != "a""#]);
+        check_mistakes("never equal", &[r#"after.char_at(0) != "ab""#, r#""" != 'a'"#]);
+        let codes = [
+            r#"after.point != "1""#,
+            r#"!(after.point < "1")"#,
+            r#"unchanged && 1 != "1""#,
+            r#"after.point !in ["1", "2"]"#,
+            r#"[after.point] != ["1"]"#,
+            r#"#{ a: 1 } != #{ a: "1" }"#,
+            r#"[1].all(|i| i != "1")"#,
+            r#"try { after.point != "1" } catch { return true; }"#,
+        ];
+        check_mistakes("compares i64 with string", &codes);
+    }
+
+    #[test]
+    fn the_rest_of_rhai_stays() {
+        for code in [
+            "let a = after.point == 1; a;",
+            "[1].all(|i| i == 1) && [2].all(|i| i == 2)",
+            "is_loose(1); is_loose(1)",
+            "unchanged || complain(); true",
+            "let n = 0; for i in 0..3 { if i in [1, \"a\"] || i !in 0..2 { n += 1; } } n == 2",
+            "after.anchor == () && after.point != () && after != () && !(after.anchor > 0)",
+            "after.point == 1.0 && after.char_at(0) == \"a\" && after.text != 'a'",
+            "1 + 1 < 3 == 2 >= -1 && 'a' in after.text && 1 !in [] && [1, 'a'] == [1, 'a']",
+            "`${after.point == 1}` == \"true\" && after == before",
+        ] {
+            assert_eq!(decide(code), Ok(true), "{code}");
+        }
+        assert_eq!(decide("after.char_at(0) != \"a\""), Ok(false));
     }
 
     proptest! {

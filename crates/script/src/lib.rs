@@ -17,6 +17,7 @@ pub mod reshape;
 mod sandbox;
 mod scene;
 mod sources;
+mod strict;
 mod target;
 pub mod vocabulary;
 

@@ -2,8 +2,8 @@
 //! and most contracts.
 //!
 //! A predicate is made from Rhai's own syntax tree, so the text that a finding's test asserts is
-//! the very condition that was checked. On anything unusual, such as a position out of range, it
-//! gives no answer, and Rhai decides.
+//! the very condition that was checked. On anything unusual, such as a position out of range or
+//! a comparison of different types, it gives no answer, and Rhai decides.
 
 use std::borrow::Cow;
 
@@ -13,6 +13,7 @@ use rhai::{AST, Expr, FnCallExpr, INT, Stmt};
 
 use crate::reshape::{self, RESHAPES};
 use crate::scene::Scene;
+use crate::strict;
 use crate::vocabulary::property;
 
 pub(crate) struct Predicate(Term);
@@ -69,6 +70,7 @@ fn int(position: usize) -> Operand<'static> {
 fn compile(expr: &Expr) -> Option<Term> {
     match expr {
         Expr::Unit(_) => term(|_| Some(Unit)),
+        &Expr::BoolConstant(holds, _) => term(move |_| Some(Bool(holds))),
         &Expr::IntegerConstant(n, _) => term(move |_| Some(Int(n))),
         Expr::StringConstant(text, _) => {
             let text = text.to_string();
@@ -127,8 +129,9 @@ fn function(call: &FnCallExpr) -> Option<Term> {
                 Some(Operand::State(Cow::Owned(reshape(&state)), refused))
             })
         }
-        (Some(second), None) if call.op_token.is_some() => {
-            term(move |scene| operate(first(scene)?, &name, second(scene)?))
+        (Some(second), None) => {
+            let operator = strict::operator(call)?.to_owned();
+            term(move |scene| operate(first(scene)?, &operator, second(scene)?))
         }
         _ => None,
     }

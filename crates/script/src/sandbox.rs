@@ -7,13 +7,15 @@ use rhai::module_resolvers::DummyModuleResolver;
 use rhai::{Dynamic, Engine};
 
 use crate::meter::Meter;
-use crate::{api, builtins, helpers};
+use crate::{api, builtins, helpers, strict};
 
 /// How many lines a library may print to standard error before the rest is dropped.
 const PRINTED_LINES: usize = 200;
 
 pub(crate) struct Sandbox {
     pub engine: Engine,
+    /// Compiles conditions, for `engine` to run.
+    pub strict: Engine,
     pub meter: Rc<Meter>,
 }
 
@@ -26,6 +28,7 @@ impl Sandbox {
         // The size limits do not see curried values, which can double with each operation.
         engine.disable_symbol("curry");
         builtins::register(&mut engine);
+        strict::register(&mut engine);
 
         let printed = Cell::new(0);
         let print = Rc::new(move |text: &str| {
@@ -49,7 +52,7 @@ impl Sandbox {
         api::register(&mut engine, &meter);
         let scans = helpers::register(&mut engine, &meter);
         helpers::objects::register(&mut engine, &scans);
-        let mut sandbox = Self { engine, meter };
+        let mut sandbox = Self { engine, strict: strict::parser(), meter };
         sandbox.allow(0, 1);
         sandbox
     }

@@ -18,6 +18,7 @@ use crate::handle::{Handle, argument};
 use crate::library::{Library, LibrarySpec, throws_at};
 use crate::sandbox::Sandbox;
 use crate::sources::{LibraryFile, Sources};
+use crate::strict;
 
 pub struct RhaiTarget {
     sandbox: Sandbox,
@@ -32,8 +33,8 @@ pub struct RhaiTarget {
     throws: FxHashMap<Position, bool>,
     /// `std` is also what a test gets when it names no target by mistake.
     is_std: bool,
-    /// The latest `setup`, `eval` and `check` code, compiled.
-    snippets: FxHashMap<String, Rc<Snippet>>,
+    /// The latest `setup`, `eval` and `check` code, compiled, and whether it is a `check`.
+    snippets: FxHashMap<(String, bool), Rc<Snippet>>,
 }
 
 /// What the running step has reached.
@@ -124,7 +125,7 @@ impl RhaiTarget {
         match step {
             Step::Run { name, args } => {
                 let args = self.arguments(name, args)?;
-                Ok(self.call(buffer, None, name, &args).0)
+                Ok(self.call(buffer, None, name, &args)?.0)
             }
             Step::Keys(_) => {
                 Err("a Rhai library has no keys; run its commands with `run NAME`".into())
@@ -177,25 +178,33 @@ impl RhaiTarget {
         keyword: &str,
         code: &str,
     ) -> Result<(Outcome, Dynamic), String> {
-        if !self.snippets.contains_key(code) {
+        let is_check = keyword == "check";
+        let key = (code.to_owned(), is_check);
+        if !self.snippets.contains_key(&key) {
             let mut sources = self.library.sources.clone();
             let function = format!("fn {SNIPPET_FUNCTION}() {{ {code}\n}}");
             let own = sources.compile(&self.sandbox.engine, keyword, None, &function);
             // The runner points at the test's own line.
-            let own = own.map_err(|error| match error.diagnostics() {
+            let mut own = own.map_err(|error| match error.diagnostics() {
                 [(_, mistake)] => format!("this `{keyword}` is no Rhai code: {}", mistake.message),
                 _ => error.to_string(),
             })?;
+            if is_check {
+                sources = self.library.sources.clone();
+                own = (sources.compile(&self.sandbox.strict, keyword, None, &function))
+                    .and_then(|own| strict::check(&own, &self.library.ast).map(|()| own))
+                    .map_err(|error| error.to_string())?;
+            }
             if self.snippets.len() == CACHED_SNIPPETS {
                 self.snippets.clear();
             }
             self.snippets.insert(
-                code.to_owned(),
+                key.clone(),
                 Rc::new(Snippet { ast: self.library.ast.merge(&own), sources }),
             );
         }
-        let snippet = self.snippets[code].clone();
-        Ok(self.call(buffer, Some(&snippet), SNIPPET_FUNCTION, &[]))
+        let snippet = self.snippets[&key].clone();
+        self.call(buffer, Some(&snippet), SNIPPET_FUNCTION, &[])
     }
 
     /// Calls a function once for each selection. Also gives the value of its last call.
@@ -205,7 +214,7 @@ impl RhaiTarget {
         snippet: Option<&Snippet>,
         name: &str,
         args: &[Dynamic],
-    ) -> (Outcome, Dynamic) {
+    ) -> Result<(Outcome, Dynamic), String> {
         let repeats =
             args.iter().filter_map(|arg| arg.as_int().ok()).map(|n| n.unsigned_abs()).max();
         let argument_bytes: usize =
@@ -233,24 +242,29 @@ impl RhaiTarget {
         };
         let outcome = match catch_panic(|| buffer.for_each_selection(call_once)) {
             Ok(Ok(())) => Outcome::Done(buffer.read().state()),
-            Ok(Err(error)) => self.failure(*error, buffer, snippet),
+            Ok(Err(error)) => self.failure(*error, buffer, snippet)?,
             Err(panic) => Outcome::Crash(panic),
         };
-        (outcome, value)
+        Ok((outcome, value))
     }
 
+    /// The error is a mistake in a `check`.
     fn failure(
         &mut self,
         error: EvalAltResult,
         buffer: &Handle,
         snippet: Option<&Snippet>,
-    ) -> Outcome {
+    ) -> Result<Outcome, String> {
         let (cause, mut position) = root_cause(error);
+        if let Some(why) = strict::mistake(&cause) {
+            return Err(why);
+        }
         if matches!(cause, EvalAltResult::ErrorRuntime(..)) {
             let in_library = || self.library.all_files().any(|ast| throws_at(ast, position));
             let thrown = *self.throws.entry(position).or_insert_with(in_library);
             if thrown || snippet.is_some_and(|snippet| throws_at(&snippet.ast, position)) {
-                return Outcome::Signal { message: describe(&cause), state: buffer.read().state() };
+                let state = buffer.read().state();
+                return Ok(Outcome::Signal { message: describe(&cause), state });
             }
         }
         let hung = matches!(cause, EvalAltResult::ErrorTerminated(..));
@@ -265,11 +279,11 @@ impl RhaiTarget {
             snippet.map_or(&self.library.sources, |snippet| &snippet.sources).place(position);
         if hung {
             let operations = self.sandbox.meter.operations();
-            return Outcome::Hang(format!(
+            return Ok(Outcome::Hang(format!(
                 "still looping after {operations} operations, at {place}"
-            ));
+            )));
         }
-        Outcome::Crash(format!("{}, at {place}", describe(&cause)))
+        Ok(Outcome::Crash(format!("{}, at {place}", describe(&cause))))
     }
 }
 
