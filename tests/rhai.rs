@@ -250,6 +250,62 @@ fn an_endless_loop_is_a_hang_at_its_line() {
 }
 
 #[test]
+fn work_on_big_values_is_charged_by_their_size() {
+    let array = "let a = []; a.pad(9000, 1);";
+    let text = "let a = \"\"; a.pad(60000, 'a');";
+    // Each loop is far within the allowance if an operation counts as one, whatever its size.
+    for (make, work) in [
+        ("let a = [];", "a.push(this.text);"),
+        ("let a = #{};", "a[`${i}`] = i; a.len();"),
+        (array, "let b = a;"),
+        (array, "a.contains(2);"),
+        (array, "a += [];"),
+        ("let a = [[]]; a[0].pad(9000, 1);", "let b = a;"),
+        (text, "let b = a + \"b\";"),
+        (text, "a.replace('b', 'c');"),
+        ("let a = \"\"; a.pad(60000, 'a'); this.clipboard = a;", "this.clipboard.len();"),
+        ("let a = \"\"; a.pad(5000, 'a');", "a.to_chars();"),
+        ("let a = \"\"; a.pad(5000, 'a');", "a.sub_string(1, 2);"),
+        ("", "this.search_forward(0, `a${i}`);"),
+        ("", "try { this.search_forward(0, \"(\"); } catch {}"),
+    ] {
+        let body = format!("{make}\nfor i in 0..10000 {{ {work} }}");
+        check_failures("hang", &[(&body, "operations, at lib.rhai:3")]);
+    }
+}
+
+#[test]
+fn an_index_costs_the_same_at_any_size() {
+    let library = "
+        private fn sum() {
+            let a = []; a.pad(9000, 1);
+            let m = #{ items: a, step: 1 };
+            let text = \"\"; text.pad(90000, 'a');
+            let total = 0;
+            for i in 0..9000 { a[i] += m.step; total += a[i] + m.items[i]; text += 'a'; }
+            total
+        }
+        fn f() { if sum() == 27000 { this.point = 1; } }";
+    check_passes(library, "test t\n\"|a\"\nrun f\n\"a|\"\nassert sum() == 27000");
+    check_passes(library, "test t\nsetup this.f()\n\"|a\"\ncheck this.point == 1");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_ends_a_long_script_without_a_finding() {
+    // On this text the allowance is over 300 million operations.
+    let library = "/// @requires before.len > 4000\nfn f() { print(\"running\"); loop {} }";
+    let grammar = format!("<a> ::= \"{}\"\n", "a".repeat(5000));
+    let project = Project::with(&[("lib.rhai", library), ("a.bnf", &grammar), ("err", "")]);
+    let line = "caretcheck fuzz lib.rhai --grammar a.bnf --jobs 1 2>err & \
+        while kill -0 $! && ! grep -q running err; do sleep 0.1; done; kill $!; wait $!";
+    let run = project.shell(line);
+    assert!(project.read("err").contains("running"), "{}", project.read("err"));
+    assert!(!run.stdout.contains("still looping"), "{}", run.stdout);
+    assert!(!project.path("findings").exists());
+}
+
+#[test]
 fn a_slow_script_on_a_big_buffer_is_no_hang() {
     let library = "
         fn many_passes() {

@@ -26,6 +26,7 @@ pub(crate) fn install() {
         thread::spawn(|| {
             thread::sleep(SHRINKING);
             ABORTED.store(true, Ordering::SeqCst);
+            caretcheck_script::interrupt();
             caretcheck_editors::stop_all();
             thread::sleep(REPORTING);
             end_now();

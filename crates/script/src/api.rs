@@ -14,7 +14,7 @@ pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) {
     register_selection(engine);
     register_reading(engine, meter);
     register_editing(engine, meter);
-    register_side_state(engine);
+    register_side_state(engine, meter);
     engine.register_fn("is_word", chars::is_word);
     engine.register_fn("is_space", char::is_whitespace);
     engine.register_fn("is_upper", char::is_uppercase);
@@ -137,13 +137,31 @@ fn text_of(value: Dynamic) -> Fallible<ImmutableString> {
     }
 }
 
-fn register_side_state(engine: &mut Engine) {
-    engine.register_fn("side", side);
-    engine.register_fn("set_side", set_side);
-    engine.register_get("clipboard", |this: &mut Handle| side(this, CLIPBOARD));
-    engine.register_set("clipboard", |this: &mut Handle, text: Dynamic| {
-        set_side(this, CLIPBOARD, text_of(text)?.into())
+fn register_side_state(engine: &mut Engine, meter: &Rc<Meter>) {
+    let watched = meter.clone();
+    let get = move |this: &mut Handle, key: &str| {
+        side(this, key).inspect(|value| charge_side(&watched, value))
+    };
+    let watched = meter.clone();
+    let set = move |this: &mut Handle, key: &str, value: Dynamic| {
+        charge_side(&watched, &value);
+        set_side(this, key, value)
+    };
+    engine.register_fn("side", get.clone()).register_fn("set_side", set.clone());
+    engine.register_get("clipboard", move |this: &mut Handle| get(this, CLIPBOARD));
+    engine.register_set("clipboard", move |this: &mut Handle, text: Dynamic| {
+        set(this, CLIPBOARD, text_of(text)?.into())
     });
+}
+
+/// Side state is copied whole, with its strings.
+fn charge_side(meter: &Meter, value: &Dynamic) {
+    if let Ok(items) = value.as_array_ref() {
+        meter.spend(items.len() as u64);
+        items.iter().for_each(|item| charge_side(meter, item));
+    } else if let Ok(text) = value.as_immutable_string_ref() {
+        meter.charge_copy(text.len());
+    }
 }
 
 fn side(this: &mut Handle, key: &str) -> Fallible<Dynamic> {

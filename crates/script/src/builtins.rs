@@ -1,6 +1,7 @@
 //! Stand-ins for the functions of Rhai that would escape the limits, or hide an error.
 
 use std::cmp::Ordering;
+use std::rc::Rc;
 
 use rhai::{
     Array, Dynamic, Engine, EvalAltResult, FLOAT, FnPtr, INT, ImmutableString, NativeCallContext,
@@ -8,20 +9,38 @@ use rhai::{
 };
 
 use crate::failure::{Fallible, fault};
+use crate::meter::Meter;
 
-pub(crate) fn register(engine: &mut Engine) {
+pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) {
     let denied = |what: &str| -> Fallible<()> { Err(fault(format!("a script cannot {what}"))) };
     engine.register_fn("sleep", move |_: INT| denied("sleep"));
     engine.register_fn("sleep", move |_: FLOAT| denied("sleep"));
     engine.register_fn("timestamp", move || denied("read the clock"));
 
-    engine.register_fn("pad", pad).register_fn("replace", replace);
-    engine.register_fn(
-        "replace",
-        |context: NativeCallContext, text: &mut ImmutableString, old: char, new: &str| {
-            replace(context, text, &old.to_string(), new)
-        },
-    );
+    // Each is charged as a pass over the string.
+    macro_rules! edit {
+        ($name:literal, $edit:ident, $first:ty, $second:ty) => {
+            let meter = meter.clone();
+            engine.register_fn(
+                $name,
+                move |context: NativeCallContext,
+                      text: &mut ImmutableString,
+                      a: $first,
+                      b: $second| {
+                    let before = text.len();
+                    let result = $edit(context, text, a, &b.to_string());
+                    meter.charge(text.len().max(before));
+                    result
+                },
+            );
+        };
+    }
+    edit!("pad", pad, INT, char);
+    edit!("pad", pad, INT, &str);
+    edit!("replace", replace, char, char);
+    edit!("replace", replace, char, &str);
+    edit!("replace", replace, ImmutableString, char);
+    edit!("replace", replace, ImmutableString, &str);
     engine.register_fn("sort", sort).register_fn("sort_by", sort).register_fn("dedup", dedup);
     for name in ["order", "order_by"] {
         engine.register_fn(name, |context: NativeCallContext, mut items: Array, compare: FnPtr| {
@@ -54,9 +73,10 @@ fn pad(
 fn replace(
     context: NativeCallContext,
     text: &mut ImmutableString,
-    old: &str,
+    old: impl ToString,
     new: &str,
 ) -> Fallible<()> {
+    let old = &old.to_string();
     if !text.is_empty() {
         check_length(&context, text.matches(old).count().saturating_mul(new.len()))?;
         *text = text.replace(old, new).into();

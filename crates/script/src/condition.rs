@@ -1,11 +1,14 @@
 //! Rhai conditions on states: `assert`, `@requires`, `@ensures` and laws, for every kind of target.
 
+use std::rc::Rc;
+
 use caretcheck_core::{Error, State, catch_panic, did_you_mean};
 use rhai::{AST, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, Scope};
 
 use crate::failure::{Fallible, describe, fault, root_cause};
 use crate::handle::{Handle, argument};
 use crate::library::{Library, LibrarySpec};
+use crate::meter::Meter;
 use crate::predicate::Predicate;
 use crate::reshape;
 use crate::sandbox::Sandbox;
@@ -32,6 +35,7 @@ impl Condition {
 pub struct Conditions {
     sandbox: Sandbox,
     library: AST,
+    is_watched: bool,
 }
 
 const CHANGE_FUNCTION: &str = "caretcheck_change";
@@ -39,12 +43,12 @@ const CHANGE_FUNCTION: &str = "caretcheck_change";
 impl Conditions {
     pub fn new(helpers: &LibrarySpec) -> Result<Self, Error> {
         let mut sandbox = Sandbox::new();
-        register_state_functions(&mut sandbox.engine);
+        register_state_functions(&mut sandbox.engine, &sandbox.meter);
         let Library { mut ast, has_top_level, .. } = Library::load(helpers, &mut sandbox.engine)?;
         if !has_top_level {
             ast.clear_statements();
         }
-        Ok(Self { sandbox, library: ast })
+        Ok(Self { sandbox, library: ast, is_watched: false })
     }
 
     pub fn compile(&self, code: &str) -> Result<Condition, Error> {
@@ -92,6 +96,7 @@ impl Conditions {
                     Err(Error::new(format!("the condition gives {kind}, not true or false")))
                 }
             },
+            Ok(Err(_)) if self.needs_exact_charges() => self.holds(condition, scene),
             Ok(Err(error)) => sort_failure(*error, Some(scene)).map(Err),
             Err(panic) => Ok(Err(panic)),
         }
@@ -131,8 +136,19 @@ impl Conditions {
         };
         match catch_panic(call).map_err(Error::new)? {
             Ok(_) => Ok(Some(buffer.read().state())),
+            Err(_) if self.needs_exact_charges() => self.changed(change, state),
             Err(error) => sort_failure(*error, None).map(|_| None),
         }
+    }
+
+    /// Whether the operations ran out for the first time. From then on they are counted exactly.
+    fn needs_exact_charges(&mut self) -> bool {
+        let is_first = self.sandbox.meter.is_spent() && !self.is_watched;
+        if is_first {
+            self.is_watched = true;
+            self.sandbox.watch(|_| {});
+        }
+        is_first
     }
 }
 
@@ -183,31 +199,40 @@ fn sort_failure(error: EvalAltResult, scene: Option<&Scene>) -> Result<String, E
     }
 }
 
-fn register_state_functions(engine: &mut Engine) {
-    let equal =
-        |a: &mut Handle, b: Handle| a.read().state().same_text_and_selections(&b.read().state());
-    engine
-        .register_fn("==", equal)
-        .register_fn("!=", move |a: &mut Handle, b: Handle| !equal(a, b));
+fn register_state_functions(engine: &mut Engine, meter: &Rc<Meter>) {
+    // Each of these functions passes over the states that it is given.
+    let reader = || {
+        let meter = meter.clone();
+        move |handle: &Handle| {
+            meter.charge(handle.read().len_chars());
+            handle.read().state()
+        }
+    };
+    for (operator, when_same) in [("==", true), ("!=", false)] {
+        let read = reader();
+        engine.register_fn(operator, move |a: &mut Handle, b: Handle| {
+            read(a).same_text_and_selections(&read(&b)) == when_same
+        });
+    }
     engine.register_get("refused", |state: &mut Handle| state.refused());
     for Property { word, holds, .. } in PROPERTIES {
-        engine.register_fn(*word, |a: &mut Handle, b: Handle| {
-            holds(&a.read().state(), &b.read().state())
-        });
+        let read = reader();
+        engine.register_fn(*word, move |a: &mut Handle, b: Handle| holds(&read(a), &read(&b)));
     }
     for (name, reshape) in reshape::RESHAPES {
+        let read = reader();
         engine.register_fn(name, move |state: &mut Handle| {
-            Handle::observed(&reshape(&state.read().state()), state.refused())
+            Handle::observed(&reshape(&read(state)), state.refused())
         });
     }
+    let read = reader();
     engine.register_fn(
         "combines",
-        |together: &mut Handle, start: Handle, alone: Array| -> Fallible<bool> {
-            let state =
-                |item: Dynamic| item.try_cast::<Handle>().map(|handle| handle.read().state());
+        move |together: &mut Handle, start: Handle, alone: Array| -> Fallible<bool> {
+            let state = |item: Dynamic| item.try_cast::<Handle>().map(|handle| read(&handle));
             let alone: Option<Vec<State>> = alone.into_iter().map(state).collect();
             let alone = alone.ok_or_else(|| fault("`combines` takes an array of states"))?;
-            Ok(reshape::combines(&together.read().state(), &start.read().state(), &alone))
+            Ok(reshape::combines(&read(together), &read(&start), &alone))
         },
     );
 }

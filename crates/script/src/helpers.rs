@@ -32,6 +32,9 @@ const CLASSES: [(&str, Class); 10] = [
 const BRACKETS: [(char, char); 3] = [('(', ')'), ('[', ']'), ('{', '}')];
 /// A script that builds patterns without end must not fill the memory with them.
 const CACHED_PATTERNS: usize = 64;
+/// A compiled pattern does not tell its size, so these limits are tried in turn, in bytes.
+const PATTERN_SIZES: [usize; 3] = [16 << 10, 256 << 10, 2 << 20];
+const PATTERN_BYTES_PER_OPERATION: usize = 32;
 
 /// A name from [`CLASSES`], or `[…]` as in a regular expression. `!` before it means all others.
 struct CharSet {
@@ -54,9 +57,17 @@ impl CharSet {
     }
 }
 
+struct Pattern {
+    regex: Rc<Regex>,
+    /// The operations that compiling it counts as.
+    cost: u64,
+    /// The [`Meter::run`] that last paid for it. Each run does, so the cache changes no verdict.
+    paid_in: u64,
+}
+
 pub(crate) struct Scans {
     meter: Rc<Meter>,
-    patterns: RefCell<FxHashMap<String, Rc<Regex>>>,
+    patterns: RefCell<FxHashMap<String, Pattern>>,
     /// The text that was last searched. After an edit, a search first copies the buffer.
     searched: RefCell<Arc<str>>,
 }
@@ -184,19 +195,36 @@ impl Scans {
 
     fn pattern(&self, pattern: &str) -> Fallible<Rc<Regex>> {
         let mut patterns = self.patterns.borrow_mut();
-        if let Some(regex) = patterns.get(pattern) {
-            return Ok(regex.clone());
+        let run = self.meter.run();
+        if let Some(known) = patterns.get_mut(pattern) {
+            if std::mem::replace(&mut known.paid_in, run) != run {
+                self.meter.spend(known.cost);
+            }
+            return Ok(known.regex.clone());
         }
-        let built =
-            RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(2 << 20).build();
+        let (built, cost) = compile(pattern);
+        self.meter.spend(cost);
         let regex = Rc::new(built.map_err(|error| fault(error.to_string()))?);
         if patterns.len() == CACHED_PATTERNS {
-            patterns.clear();
-            self.meter.charge(CACHED_PATTERNS * 8_000);
+            patterns.retain(|_, known| known.paid_in == run);
         }
-        patterns.insert(pattern.to_owned(), regex.clone());
+        if patterns.len() == CACHED_PATTERNS {
+            patterns.clear();
+        }
+        patterns.insert(pattern.to_owned(), Pattern { regex: regex.clone(), cost, paid_in: run });
         Ok(regex)
     }
+}
+
+/// Also gives the operations that this counts as.
+fn compile(pattern: &str) -> (Result<Regex, regex::Error>, u64) {
+    let build = |size: usize| {
+        let built = RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(size).build();
+        (built, (size / PATTERN_BYTES_PER_OPERATION + 8 * pattern.len()) as u64)
+    };
+    let [smaller @ .., largest] = PATTERN_SIZES;
+    let fits = |(built, _): &(_, u64)| !matches!(built, Err(regex::Error::CompiledTooBig(_)));
+    smaller.into_iter().map(build).find(fits).unwrap_or_else(|| build(largest))
 }
 
 fn char_range(buffer: &Buffer, found: Option<regex::Match>) -> Dynamic {

@@ -16,6 +16,7 @@ mod predicate;
 pub mod reshape;
 mod sandbox;
 mod scene;
+mod sizes;
 mod sources;
 mod strict;
 mod target;
@@ -23,6 +24,7 @@ pub mod vocabulary;
 
 pub use condition::{Condition, Conditions};
 pub use library::LibrarySpec;
+pub use sandbox::interrupt;
 pub use scene::{Saved, Scene};
 pub use sources::{LibraryFile, PRELUDE};
 pub use target::RhaiTarget;

@@ -1,4 +1,22 @@
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+
+use rhai::ImmutableString;
+
+/// An error can leave an expected use behind, and a loop many of them.
+const MOST_CHEAP_USES: usize = 256;
+
+/// A use of a variable that may not touch all of its value.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum CheapUse {
+    /// `a[i]`
+    Indexed,
+    /// `a.b`
+    Field,
+    /// `a = b`
+    Replaced,
+    /// `a += b`
+    Extended,
+}
 
 /// The allowance of the running script. It counts work, never time, so a verdict is the same on
 /// every machine.
@@ -7,7 +25,10 @@ pub(crate) struct Meter {
     operations: Cell<u64>,
     /// With the work of native helpers, which Rhai counts as one operation however long it takes.
     spent: Cell<u64>,
+    /// How often the allowance has been given.
+    runs: Cell<u64>,
     longest_buffer: Cell<usize>,
+    cheap_uses: RefCell<Vec<(ImmutableString, CheapUse)>>,
 }
 
 impl Meter {
@@ -28,6 +49,11 @@ impl Meter {
         self.spent.get() > self.operations()
     }
 
+    /// Differs for each time that the allowance is given.
+    pub(crate) fn run(&self) -> u64 {
+        self.runs.get()
+    }
+
     pub(crate) fn operations(&self) -> u64 {
         self.operations.get()
     }
@@ -46,9 +72,30 @@ impl Meter {
         self.spend(chars as u64 / 256);
     }
 
+    /// Counts a copy of this many items of an array, or a walk over them.
+    pub(crate) fn charge_items(&self, items: usize) {
+        self.spend(items as u64 / 16);
+    }
+
+    pub(crate) fn expect_cheap_use(&self, variable: ImmutableString, cheap_use: CheapUse) {
+        let mut expected = self.cheap_uses.borrow_mut();
+        if expected.len() == MOST_CHEAP_USES {
+            expected.clear();
+        }
+        expected.push((variable, cheap_use));
+    }
+
+    pub(crate) fn take_cheap_use(&self, variable: &str) -> Option<CheapUse> {
+        let mut expected = self.cheap_uses.borrow_mut();
+        let index = expected.iter().rposition(|(name, _)| name == variable)?;
+        Some(expected.remove(index).1)
+    }
+
     /// Gives the whole allowance again, as each caret has it.
     pub(crate) fn restart(&self) {
         self.spent.set(0);
+        self.runs.set(self.runs.get() + 1);
+        self.cheap_uses.borrow_mut().clear();
     }
 
     pub(crate) fn spend(&self, operations: u64) {

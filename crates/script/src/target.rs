@@ -8,7 +8,6 @@ use caretcheck_core::{
     Abilities, Case, Command, Error, Globs, Hit, Outcome, Rejection, Statement, Step, Target,
     Trace, Value, catch_panic, did_you_mean,
 };
-use rhai::debugger::{DebuggerCommand, DebuggerEvent};
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Position, Scope};
 use rustc_hash::FxHashMap;
 
@@ -55,7 +54,7 @@ const CACHED_SNIPPETS: usize = 64;
 
 impl RhaiTarget {
     pub fn open(spec: &LibrarySpec) -> Result<Self, Error> {
-        let mut sandbox = Sandbox::new();
+        let mut sandbox = Sandbox::interruptible();
         let library = Library::load(spec, &mut sandbox.engine)?;
         let commands = catalogue::commands(&library)?;
         let abilities = Abilities {
@@ -83,8 +82,14 @@ impl RhaiTarget {
     }
 
     fn run_case(&mut self, case: &Case) -> Result<Trace, Rejection> {
-        self.abilities.check_start(&case.start)?;
         let was_watched = self.watch.is_some();
+        let result = self.run_once(case);
+        // An error had no place, or the operations ran out. Only a watched engine can tell more.
+        if self.watch.is_some() && !was_watched { self.run_once(case) } else { result }
+    }
+
+    fn run_once(&mut self, case: &Case) -> Result<Trace, Rejection> {
+        self.abilities.check_start(&case.start)?;
         let mut start =
             case.start.clone().with_side(self.abilities.side.overlaid(&case.start.side));
         let kept = self.buffer.take().inspect(|buffer| buffer.reset(&start));
@@ -108,15 +113,10 @@ impl RhaiTarget {
                 break;
             }
         }
-        match &self.watch {
-            // An error had no place. Now that the engine is watched, the same case will show it.
-            Some(_) if !was_watched => return self.run_case(case),
-            Some(watch) => {
-                trace.hits =
-                    watch.borrow().hits.iter().map(|(&site, &times)| Hit { site, times }).collect();
-                trace.hits.sort_unstable_by_key(|hit| hit.site);
-            }
-            None => {}
+        if let Some(watch) = &self.watch {
+            trace.hits =
+                watch.borrow().hits.iter().map(|(&site, &times)| Hit { site, times }).collect();
+            trace.hits.sort_unstable_by_key(|hit| hit.site);
         }
         Ok(trace)
     }
@@ -248,7 +248,7 @@ impl RhaiTarget {
         Ok((outcome, value))
     }
 
-    /// The error is a mistake in a `check`.
+    /// The error is a mistake in a `check`, or an interruption.
     fn failure(
         &mut self,
         error: EvalAltResult,
@@ -268,6 +268,9 @@ impl RhaiTarget {
             }
         }
         let hung = matches!(cause, EvalAltResult::ErrorTerminated(..));
+        if hung && !self.sandbox.meter.is_spent() {
+            return Err("the run was interrupted".into());
+        }
         // Rhai moves the place of an exceeded limit out to the caller, so it is found by watching.
         if cause.is_system_exception() || position.is_none() {
             self.track_hits();
@@ -330,20 +333,11 @@ impl Target for RhaiTarget {
             return;
         }
         let watch = self.watch.insert(Rc::default()).clone();
-        #[expect(deprecated, reason = "Rhai marks its debugger as volatile, not as going away")]
-        self.sandbox.engine.register_debugger(
-            |_, debugger| debugger,
-            move |_, event, _, _, position| {
-                if matches!(event, DebuggerEvent::Start | DebuggerEvent::Step)
-                    && !position.is_none()
-                {
-                    let mut watch = watch.borrow_mut();
-                    watch.last = position;
-                    *watch.hits.entry(catalogue::site(position)).or_default() += 1;
-                }
-                Ok(DebuggerCommand::StepInto)
-            },
-        );
+        self.sandbox.watch(move |position| {
+            let mut watch = watch.borrow_mut();
+            watch.last = position;
+            *watch.hits.entry(catalogue::site(position)).or_default() += 1;
+        });
     }
 
     fn statements(&self, command: &str) -> Vec<Statement> {
