@@ -6,6 +6,9 @@ use caretcheck_core::{chars, did_you_mean};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Notation {
     pub(crate) style: Style,
+    /// Whether the text is also read as Helix or Zed reads it: see [`Notation::dropped_newline`]
+    /// and [`Notation::reads_as_space`].
+    exact: bool,
     pub(crate) markers: Cow<'static, [(Mark, Cow<'static, str>)]>,
 }
 
@@ -45,7 +48,7 @@ pub(crate) enum Mark {
 
 macro_rules! notation {
     ($style:ident: $($text:literal => $mark:expr),*) => {
-        Notation { style: Style::$style, markers: Cow::Borrowed(&[$(($mark, Cow::Borrowed($text))),*]) }
+        Notation { style: Style::$style, exact: false, markers: Cow::Borrowed(&[$(($mark, Cow::Borrowed($text))),*]) }
     };
 }
 
@@ -68,10 +71,21 @@ const HELIX: Notation = notation!(Helix:
 pub(crate) const MOTION: Notation =
     notation!(Motion: "<p0>" => Caret, "<m0>" => Anchor, "<p1>" => EndCaret, "<m1>" => EndAnchor);
 
-const NAMED: [(&str, Notation); 4] =
-    [("caret", CARET), ("carettest", CARETTEST), ("helix", HELIX), ("zed", ZED)];
+const NAMED: [(&str, Notation); 6] = [
+    ("caret", CARET),
+    ("carettest", CARETTEST),
+    ("helix", HELIX),
+    ("helix-exact", exact(HELIX)),
+    ("zed", ZED),
+    ("zed-exact", exact(ZED)),
+];
 const REPLACEABLE: [(&str, Mark); 4] =
     [("caret", Caret), ("extra", Extra), ("open", Open), ("close", Close)];
+
+const fn exact(mut notation: Notation) -> Notation {
+    notation.exact = true;
+    notation
+}
 
 impl Default for Notation {
     fn default() -> Self {
@@ -126,8 +140,10 @@ impl Notation {
 
     /// The lines that choose this notation.
     pub(crate) fn setting_lines(&self) -> Vec<String> {
-        let (name, plain) =
-            NAMED.into_iter().find(|(_, n)| n.style == self.style).unwrap_or(("caret", CARET));
+        let (name, plain) = NAMED
+            .into_iter()
+            .find(|(_, n)| (n.style, n.exact) == (self.style, self.exact))
+            .unwrap_or(("caret", CARET));
         let replaced =
             REPLACEABLE.iter().filter(|(_, mark)| self.text_of(*mark) != plain.text_of(*mark));
         let replaced: String = replaced
@@ -140,6 +156,20 @@ impl Notation {
 
     pub(crate) fn text_of(&self, mark: Mark) -> &str {
         self.markers.iter().find(|(known, _)| *known == mark).map_or("", |(_, text)| text)
+    }
+
+    /// The newline that is no part of the text, given the text on each side of a selection's end,
+    /// up to the next marker. Helix drops one that repeats the newline before it, so that a selected
+    /// newline can still end its line in a test.
+    pub(crate) fn dropped_newline(&self, before: &str, after: &str) -> &'static str {
+        let newline = if before.ends_with("\r\n") { "\r\n" } else { "\n" };
+        let repeats = before.ends_with(newline) && after.starts_with(newline);
+        if self.exact && self.style == Style::Helix && repeats { newline } else { "" }
+    }
+
+    /// Zed's tests write `•` for a space that an editor would trim.
+    pub(crate) fn reads_as_space(&self, c: char) -> bool {
+        self.exact && self.style == Style::Zed && c == '•'
     }
 
     /// The marker that `text` starts with.

@@ -140,12 +140,33 @@ fn scan(lines: &[Written], notation: &Notation) -> Result<(String, Vec<Placed>),
                 rest = read_escape(&rest[1..], notation, &mut text)
                     .map_err(|why| escape_span(at.after(passed), &rest[1..]).error(why))?;
             } else {
-                text.push(c);
+                text.push(if notation.reads_as_space(c) { ' ' } else { c });
                 rest = &rest[c.len_utf8()..];
             }
         }
     }
+    if notation.style == Style::Helix {
+        text = drop_newlines(&text, &mut marks, notation);
+    }
     Ok((text, marks))
+}
+
+/// `written` without each [`Notation::dropped_newline`]. The marks move to match.
+fn drop_newlines(written: &str, marks: &mut [Placed], notation: &Notation) -> String {
+    let (mut text, mut rest) = (String::new(), written);
+    let (mut position, mut dropped, mut after_selection) = (0, 0, false);
+    for placed in marks.iter_mut().map(Some).chain([None]) {
+        let end = placed.as_ref().and_then(|it| rest.char_indices().nth(it.position - position));
+        let (piece, later) = rest.split_at(end.map_or(rest.len(), |(byte, _)| byte));
+        let newline = if after_selection { notation.dropped_newline(&text, piece) } else { "" };
+        text.push_str(&piece[newline.len()..]);
+        (rest, dropped) = (later, dropped + newline.len());
+        if let Some(placed) = placed {
+            (position, placed.position) = (placed.position, placed.position - dropped);
+            after_selection = matches!(placed.mark, Mark::RangeEnd { .. });
+        }
+    }
+    text
 }
 
 /// The text of a state that has no markers.

@@ -1,5 +1,7 @@
 //! From a state to the most readable text that reads back as exactly that state.
 
+use std::borrow::Cow;
+
 use caretcheck_core::{Selection, State, Value, chars};
 
 use crate::notation::{MOTION, Mark, Notation, Style};
@@ -24,7 +26,7 @@ pub fn marked_text(state: &State, notation: &Notation) -> String {
 
 /// The lines of a text without markers.
 pub(crate) fn plain_lines(text: &str, notation: &Notation) -> Vec<String> {
-    text_lines(&[Piece { text, marker: "" }], notation)
+    text_lines(&[Piece { text: text.into(), marker: "" }], notation)
 }
 
 /// The lines of a motion's one buffer. `start` gives the text.
@@ -39,10 +41,11 @@ pub(crate) fn motion_lines(start: &State, end: Selection) -> Vec<String> {
     marks.sort_by_key(|(at, _)| *at);
     let (notation, mut pieces, mut position) = (MOTION, Vec::new(), 0);
     for (at, mark) in marks {
-        pieces.push(Piece { text: start.slice(position..at), marker: notation.text_of(mark) });
+        pieces
+            .push(Piece { text: start.slice(position..at).into(), marker: notation.text_of(mark) });
         position = at;
     }
-    pieces.push(Piece { text: start.split_at(position).1, marker: "" });
+    pieces.push(Piece { text: start.split_at(position).1.into(), marker: "" });
     text_lines(&pieces, &notation)
 }
 
@@ -59,23 +62,35 @@ fn side_value(value: &Value) -> String {
 
 /// Some text, then the marker that follows it. The last piece's marker is empty.
 struct Piece<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     marker: &'a str,
 }
 
 fn pieces<'a>(state: &'a State, notation: &'a Notation) -> Vec<Piece<'a>> {
     let (mut pieces, mut rest, mut position) = (Vec::new(), state.text(), 0);
-    let mut past_primary = false;
+    let (mut past_primary, mut after_selection) = (false, false);
+    // A newline that the reader would drop is written twice.
+    let written = |rest: &'a str, bytes: usize, after_selection: bool| {
+        let (before, text) = (&state.text()[..state.text().len() - rest.len()], &rest[..bytes]);
+        match notation.dropped_newline(before, text) {
+            newline if after_selection && !newline.is_empty() => {
+                Cow::Owned([newline, text].concat())
+            }
+            _ => Cow::Borrowed(text),
+        }
+    };
     for (selection, primary) in state.in_text_order() {
         past_primary |= primary;
         let main_caret = primary || past_primary && notation.style == Style::Zed;
         for (at, mark) in marks(selection, main_caret, notation.style) {
             let byte = rest.char_indices().nth(at - position).map_or(rest.len(), |(byte, _)| byte);
-            pieces.push(Piece { text: &rest[..byte], marker: notation.text_of(mark) });
+            let text = written(rest, byte, after_selection);
+            pieces.push(Piece { text, marker: notation.text_of(mark) });
+            after_selection = matches!(mark, Mark::RangeEnd { .. });
             (rest, position) = (&rest[byte..], at);
         }
     }
-    pieces.push(Piece { text: rest, marker: "" });
+    pieces.push(Piece { text: written(rest, rest.len(), after_selection), marker: "" });
     pieces
 }
 
@@ -97,7 +112,7 @@ fn marks(selection: Selection, primary: bool, style: Style) -> Vec<(usize, Mark)
 }
 
 fn text_lines(pieces: &[Piece], notation: &Notation) -> Vec<String> {
-    let raw: String = pieces.iter().flat_map(|piece| [piece.text, piece.marker]).collect();
+    let raw: String = pieces.iter().flat_map(|piece| [&*piece.text, piece.marker]).collect();
     if raw.contains('\n') && fits_a_block(&raw, pieces, notation) {
         return raw.split('\n').map(|line| format!("> {line}").trim_end().to_owned()).collect();
     }
@@ -125,7 +140,7 @@ fn escaped(pieces: &[Piece], notation: &Notation, push: impl Fn(&mut String, cha
         |text: &str| notation.markers.iter().any(|(_, marker)| marker.starts_with(text));
     let (mut out, mut previous_marker) = (String::new(), "");
     for piece in pieces {
-        let mut rest = piece.text;
+        let mut rest = &*piece.text;
         while let Some(c) = rest.chars().next() {
             let extends_previous =
                 !previous_marker.is_empty() && starts_a_marker(&format!("{previous_marker}{c}"));
@@ -139,7 +154,9 @@ fn escaped(pieces: &[Piece], notation: &Notation, push: impl Fn(&mut String, cha
                     out.extend(["\\", marker]);
                     written = marker.len();
                 }
-                None if !extends_previous && !runs_into_next => push(&mut out, c),
+                None if !extends_previous && !runs_into_next && !notation.reads_as_space(c) => {
+                    push(&mut out, c)
+                }
                 _ => chars::push_code_point(&mut out, c),
             }
             (rest, previous_marker) = (&rest[written..], "");

@@ -7,12 +7,13 @@ use proptest::test_runner::RngSeed;
 fn notations() -> Vec<Notation> {
     let custom = [("caret", "n"), ("extra", "%%"), ("open", "[%"), ("close", "]")];
     let custom = Notation::default().with_markers(&custom.map(|(a, b)| (a.into(), b.into())));
-    let named = ["caret", "carettest", "helix", "zed"].map(|name| Notation::named(name).unwrap());
+    let named = ["caret", "carettest", "helix", "helix-exact", "zed", "zed-exact"]
+        .map(|name| Notation::named(name).unwrap());
     [named.to_vec(), vec![custom.unwrap()]].concat()
 }
 
 fn text() -> impl Strategy<Value = String> {
-    let pieces = "a;n; ;\n;\n;\r;\t;\0;\\;\";|;¦;«;»;ˇ;#;[;];(;);%;<p>;<m>;<;p>;>;\u{301};👩\u{200d}🚀;\u{a0};\u{feff};u{";
+    let pieces = "a;n; ;\n;\n;\r;\t;\0;\\;\";|;¦;«;»;ˇ;•;\r\n;#;[;];(;);%;<p>;<m>;<;p>;>;\u{301};👩\u{200d}🚀;\u{a0};\u{feff};u{";
     let piece = prop_oneof![
         9 => prop::sample::select(pieces.split(';').map(String::from).collect::<Vec<_>>()),
         1 => any::<char>().prop_map(String::from),
@@ -182,4 +183,25 @@ fn fmt_keeps_comments_and_line_ends() {
                 cases f\n  markers caret=\"^\"\n  \"^\"   -> unchanged\n  \"東^\" -> \"^\"  # row\n";
     assert_eq!(format(messy).unwrap(), tidy);
     assert_eq!(format(&messy.replace('\n', "\r\n")).unwrap(), tidy.replace('\n', "\r\n"));
+}
+
+#[test]
+fn the_exact_notations_read_text_as_their_editors_do() {
+    for (name, written, meant) in [
+        ("helix", "a#[\n|]#\nb", "a«\n|»\nb"),
+        ("helix-exact", "a#[\n|]#\nb", "a«\n|»b"),
+        ("helix-exact", "é#[|\r\n]#\r\n\r\n#(b\n|)#\n#(c|)#", "é«|\r\n»\r\n«b\n¦»«c¦»"),
+        ("helix-exact", "#[\r\n|]#\n", "«\r\n|»\n"),
+        ("helix-exact", "#[a|]#\n\n", "«a|»\n\n"),
+        ("helix-exact", "\n#[\n|]##(\n|)#", "\n«\n|»«\n¦»"),
+        ("zed", "a•ˇ", "a•|"),
+        ("zed-exact", "a•ˇ\\u{2022}", "a |•"),
+    ] {
+        let read =
+            |text, name| caretcheck_format::parse_state(text, &Notation::named(name).unwrap());
+        assert_eq!(read(written, name).unwrap(), read(meant, "caret").unwrap(), "{written:?}");
+    }
+    let suite = parse("notation helix-exact\ntest t\n> a#[\n> |]#\n> b\nrun f\nunchanged").unwrap();
+    let Some(Action::Start(start)) = suite.tests[0].actions().next() else { panic!("no start") };
+    assert_eq!(start.text(), "a\nb");
 }

@@ -31,7 +31,7 @@ pub(crate) struct Args {
     /// The major mode or filetype, such as python
     #[arg(long, value_name = "NAME", value_parser = caretcheck_format::language_name)]
     language: Option<String>,
-    /// caret, carettest, helix or zed
+    /// caret, carettest, helix, helix-exact, zed or zed-exact
     #[arg(long, value_name = "NAME", default_value = "caret", value_parser = Notation::named)]
     notation: Notation,
     #[command(flatten)]
