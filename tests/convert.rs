@@ -64,13 +64,22 @@ const SIMPLE_CARET: &str = "test kills\n  \"|a b\"\n  run kill-word\n  \"| b\"\n
 #[test]
 fn the_result_reads_as_if_written_by_hand() {
     let lisp = format!("(require 'carettest-tesmut)\n(defvar a 1)\n\n;; Why.\n{SIMPLE}");
-    let caret = format!("target emacs\nprelude (defvar a 1)\n\n# Why.\n{SIMPLE_CARET}");
-    let project = Project::with(&[("a.el", &lisp.replace('\n', "\r\n")), ("b.caret", &caret)]);
-    assert_eq!(project.run(&["convert", "a.el"]).exits(0).stdout, caret);
+    let head = "target emacs\nprelude (defvar a 1)\n";
+    let caret = |setup| format!("{head}{setup}\n# Why.\n{SIMPLE_CARET}");
+    let project = Project::with(&[("a.el", &lisp.replace('\n', "\r\n")), ("b.caret", &caret(""))]);
     assert_eq!(
-        project.run(&["convert", "b.caret"]).exits(0).stdout,
-        ";; -*- lexical-binding: t; coding: utf-8 -*-\n\n(require 'carettest-tesmut)\n(defvar a 1)\n\n\
-         ;; Why.\n(carettest-tesmut-test kills\n  :before \"<p>a b\"\n  :after \"<p> b\"\n  :function 'kill-word)\n"
+        project.run(&["convert", "a.el"]).exits(0).stdout,
+        caret("setup (set-buffer-modified-p (> (buffer-size) 0))\n")
+    );
+    let written = project.run(&["convert", "b.caret"]).exits(0).stdout;
+    let parts: Vec<&str> = written.split("\n\n").collect();
+    assert_eq!(parts[0], ";; -*- lexical-binding: t; coding: utf-8 -*-");
+    assert!(parts[1].starts_with("(require 'carettest-tesmut)\n(defvar a 1)\n(defun caret-start"));
+    assert!(!parts[1].contains("caret-keys"));
+    assert_eq!(
+        parts[2..],
+        [";; Why.\n(carettest-tesmut-test kills\n  :before \"<p>a b\"\n  :after \"<p> b\"\n  \
+          :function (lambda () (caret-run 'kill-word))\n  :setup (caret-start))\n"]
     );
 }
 

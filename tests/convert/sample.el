@@ -17,6 +17,15 @@ test this line is no header."
   (interactive "p")
   (forward-char (if asked 2 1)))
 
+(defun sample-again ()
+  "Insert whether this looks like a repeated command."
+  (interactive)
+  (insert (if (eq last-command this-command) "again" "first")))
+
+(defun sample-free ()
+  "Return the dynamic value of a variable that has no `defvar'."
+  (symbol-value 'sample-unknown))
+
 ;; Motions.
 (carettest-tesmo-test passed-word "<p0>red<p1> fox" 'forward-word)
 (carettest-tesmo-test failed-word "<p0>red <p1>fox" #'forward-word)
@@ -55,8 +64,14 @@ test this line is no header."
 (carettest-tesmut-test failed-in-the-middle
                        :buffer-states (list "<p>ab" "<p>ab" "ab<p>")
                        :functions (list #'forward-char 'forward-char))
+(carettest-tesmut-test passed-no-command-loop "<p>" "again<p>" 'sample-again)
+(carettest-tesmut-test passed-quoted-lambda
+                       :buffer-states '("<p>" "a<p>")
+                       :functions '((lambda () (let ((sample-unknown "a")) (insert (sample-free))))))
 
 ;; Properties.
+(carettest-tesprop passed-modified "a" (buffer-modified-p))
+(carettest-tesprop passed-empty-is-unmodified "<p>" (not (buffer-modified-p)))
 (progn
   (carettest-tesprop passed-in-order "<p>red fox" (forward-word) (= (point) 4))
   (carettest-tesprop failed-second "a<p>b" (= (point) 2) (eobp)))

@@ -25,6 +25,7 @@ It gets the places of the markers after the first two."
   (let ((transient-mark-mode (cadr (or (memq :transient-mark-mode keys) '(nil t)))))
     (with-temp-buffer
       (pcase-let ((`(,point ,mark . ,others) (stand-in--fill text markers)))
+        (set-buffer-modified-p (> (buffer-size) 0))
         (goto-char (or point (point-max)))
         (when mark (set-mark mark) (activate-mark))
         (eval (plist-get keys :setup) t)
@@ -94,10 +95,10 @@ It gets the places of the markers after the first two."
 (defun stand-in-report ()
   "Run every test, and print its name and its status in caretcheck's words."
   (dolist (test (ert-select-tests t t))
-    (setq kill-ring nil)
     (let ((result (ert-run-test test)))
       (princ (format "%s %s\n" (ert-test-name test)
-                     (cond ((not (ert-test-result-expected-p test result)) "failed")
+                     (cond ((ert-test-quit-p result) "quit")
+                           ((not (ert-test-result-expected-p test result)) "failed")
                            ((ert-test-passed-p result) "passed")
                            (t "xfailed")))))))
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod from_lisp;
+mod helpers;
 mod macros;
 mod markers;
 mod test_form;

@@ -74,16 +74,24 @@ pub(crate) enum Function<'f> {
     Body(&'f [Form<'f>]),
     /// Any other lambda, or an expression that gives a function.
     Computed(&'f Form<'f>),
+    /// A quoted lambda that binds variables, which it does dynamically in any file.
+    Dynamic(&'f Form<'f>),
 }
 
 impl<'f> Function<'f> {
     /// What an argument that is evaluated gives.
     pub(crate) fn evaluated(form: &'f Form<'f>) -> Self {
         match form.quoted() {
+            Some(quoted) if form.source.starts_with('\'') => Self::quoted(quoted),
             Some(quoted) => Self::literal(quoted),
             None if form.atom().is_some() => Self::Computed(form),
             None => Self::literal(form),
         }
+    }
+
+    fn quoted(form: &'f Form<'f>) -> Self {
+        let binds = form.mentions(|symbol| matches!(symbol, "let" | "let*"));
+        if binds { Self::Dynamic(form) } else { Self::literal(form) }
     }
 
     fn literal(form: &'f Form<'f>) -> Self {
@@ -98,7 +106,7 @@ impl<'f> Function<'f> {
     }
 
     pub(crate) fn all_in(list: &'f Form<'f>) -> Result<Vec<Self>, String> {
-        let read = if list.quoted().is_some() { Self::literal } else { Self::evaluated };
+        let read = if list.quoted().is_some() { Self::quoted } else { Self::evaluated };
         Ok(elements(list)?.iter().map(read).collect())
     }
 }

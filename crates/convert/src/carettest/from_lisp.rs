@@ -4,6 +4,7 @@ use caretcheck_core::Diagnostic;
 use caretcheck_core::chars;
 use caretcheck_format::{Notation, Settings, Test, parse, print_settings, print_test};
 
+use super::helpers;
 use super::macros::{self, TESMO, TESMUT, TESPROP};
 use crate::importer::{Conversion, Omission};
 use crate::lisp::{self, Form, Kind};
@@ -22,6 +23,8 @@ const NEEDS_ITS_PLACE: [&str; 5] =
     ["load", "load-file", "load-path", "load-file-name", "default-directory"];
 /// `load FOLDER` has just put that folder first on the load path.
 const FOLDER_VARIABLE: &str = "(defvar caret-source-folder (car load-path))";
+/// carettest inserts the start's text, and so leaves the buffer modified.
+const MODIFIED: &str = "(set-buffer-modified-p (> (buffer-size) 0))";
 
 pub fn from_lisp(file: &LispFile) -> Result<Conversion, Diagnostic> {
     // As Emacs reads it: CRLF is a line end only where every line has one.
@@ -45,6 +48,10 @@ pub fn from_lisp(file: &LispFile) -> Result<Conversion, Diagnostic> {
         settings.preludes.retain(|code| code != "(require 'ert)");
         settings.preludes.insert(0, "(require 'ert)".into());
     }
+    let mut definitions = helpers::definitions(&conversion.text);
+    definitions.retain(|definition| !settings.preludes.contains(definition));
+    settings.preludes.extend(definitions);
+    settings.setups.push(MODIFIED.into());
     conversion.text.insert_str(0, &(print_settings(&settings).join("\n") + "\n"));
     Ok(conversion)
 }

@@ -4,6 +4,7 @@ use caretcheck_core::{State, Step, Value};
 use caretcheck_format::{Action, Expectation, Settings, Test};
 
 use super::arguments::{Function, Keywords, elements, keyword};
+use super::helpers::CALL;
 use super::markers;
 use crate::lisp::Form;
 use crate::lisp_text::symbol_name;
@@ -22,6 +23,10 @@ const MOTIONS: &str = "forward-char backward-char forward-word backward-word for
     forward-symbol forward-sexp backward-sexp forward-list backward-list up-list down-list \
     backward-up-list forward-sentence backward-sentence forward-paragraph backward-paragraph \
     beginning-of-line end-of-line back-to-indentation beginning-of-buffer end-of-buffer goto-char";
+
+/// With [`MOTIONS`], commands that do the same whatever `this-command` is, so `run` may call them.
+const EDITS: &str = "kill-word backward-kill-word kill-line kill-region kill-sexp yank delete-char \
+    upcase-word downcase-word capitalize-word upcase-region downcase-region transpose-words";
 
 /// `head` is one of the three macros.
 pub(crate) fn test(head: &str, arguments: &[Form]) -> Result<Test, String> {
@@ -82,7 +87,7 @@ fn only_moves(function: &Function) -> bool {
     match function {
         Function::Named(name) => is_motion(name),
         Function::Body(forms) => forms.iter().all(|form| form.call().is_some_and(is_plain)),
-        Function::Computed(_) => false,
+        Function::Computed(_) | Function::Dynamic(_) => false,
     }
 }
 
@@ -162,19 +167,21 @@ fn plain_call(function: &Function) -> Step {
         Function::Body([]) => "nil".into(),
         Function::Body(forms) => forms.iter().map(Form::code).collect::<Vec<_>>().join("\n"),
         Function::Computed(form) => format!("(funcall {})", form.code()),
+        Function::Dynamic(form) => format!("(funcall '{})", form.code()),
     })
 }
 
 /// Interactively, where it is a symbol that is a command.
 fn command_call(function: &Function) -> Step {
     match function {
-        Function::Named(name) => Step::run(symbol_name(name), Vec::new()),
+        Function::Named(name)
+            if MOTIONS.split(' ').chain(EDITS.split(' ')).any(|it| it == *name) =>
+        {
+            Step::run(symbol_name(name), Vec::new())
+        }
+        Function::Named(name) => Step::Eval(format!("({CALL} '{name})")),
         Function::Computed(form) if !matches!(form.call(), Some(("lambda", _))) => {
-            Step::Eval(format!(
-                "(pcase {}\n  ((and (pred symbolp) (pred commandp) it) (call-interactively it))\n  \
-                 (it (funcall it)))",
-                form.code()
-            ))
+            Step::Eval(format!("({CALL} {})", form.code()))
         }
         _ => plain_call(function),
     }

@@ -4,13 +4,11 @@
 use caretcheck_core::{CLIPBOARD, State, Step, Value};
 use caretcheck_format::{Action, Expectation, Settings, Test};
 
+use super::helpers::{KEYS, REFUSAL, RUN, START, STEP};
 use super::macros::{TESMO, TESMUT, TESPROP, TRANSIENT_MARK};
 use super::markers;
 use crate::lisp::{self, Kind};
 use crate::lisp_text::{string, symbol};
-
-/// The function that stands for a `run` step; [`super::to_lisp`] defines it.
-pub(crate) const RUN: &str = "caret-run";
 
 const SEEN: &str = "(list (buffer-string) (point) (and mark-active (mark t)))";
 
@@ -24,7 +22,7 @@ struct Stage<'t> {
 /// `settings` has the file's too.
 pub(crate) fn test_form(name: &str, test: &Test, settings: &Settings) -> Result<String, String> {
     let (start, stages) = stages(test)?;
-    let mut keywords = start_keywords(start, &stages, settings)?;
+    let mut keywords = start_keywords(start, settings)?;
     let expected_result = settings.xfail.as_ref().map(|_| ":expected-result :failed".to_owned());
     let specific = match motion(start, &stages)? {
         Some(arguments) => Some((TESMO, arguments)),
@@ -85,20 +83,11 @@ fn expected_states<'t>(stages: &[Stage<'t>]) -> impl Iterator<Item = &'t State> 
 }
 
 /// The side state and the setup.
-fn start_keywords(
-    start: &State,
-    stages: &[Stage],
-    settings: &Settings,
-) -> Result<Vec<String>, String> {
+fn start_keywords(start: &State, settings: &Settings) -> Result<Vec<String>, String> {
     if settings.language.is_some() {
         return Err("carettest has nothing like `language`; turn the mode on with `setup`".into());
     }
-    let (mut keywords, mut setup) = (Vec::new(), Vec::new());
-    // ERT tests share one kill ring, so a test that looks at it must clear it.
-    let names_clipboard = |state: &State| state.side.get(CLIPBOARD).is_some();
-    if names_clipboard(start) || expected_states(stages).any(names_clipboard) {
-        setup.push("(setq kill-ring nil kill-ring-yank-pointer nil)".to_owned());
-    }
+    let (mut keywords, mut setup) = (Vec::new(), vec![format!("({START})")]);
     for (key, value) in start.side.iter() {
         match (key, value) {
             (CLIPBOARD, Value::Text(text)) => {
@@ -117,7 +106,6 @@ fn start_keywords(
     let own = settings.setups.iter().map(|code| one_form(code));
     setup.extend(own.collect::<Result<Vec<_>, _>>()?);
     match &setup[..] {
-        [] => {}
         [only] => keywords.push(format!(":setup {only}")),
         several => keywords.push(format!(":setup (progn {})", several.join(" "))),
     }
@@ -163,21 +151,19 @@ fn mutation(
             [Expectation::Unchanged] if settings.setups.is_empty() => states[states.len() - 1],
             _ => return Ok(None),
         });
-        functions.push(match stage.steps[..] {
-            [Step::Run { name, args }] if args.is_empty() => symbol(name),
-            _ => lambda(&stage.steps)?,
-        });
+        functions.push(lambda(&stage.steps)?);
     }
     let (texts, markers) = marked(&states);
     let arguments = match (&texts[..], &functions[..]) {
         ([before, after], [function]) => vec![
             format!(":before {before}"),
             format!(":after {after}"),
-            format!(":function {}{function}", if function.starts_with('(') { "" } else { "'" }),
+            format!(":function {function}"),
         ],
         _ => vec![
             format!(":buffer-states '({})", texts.join("\n                   ")),
-            format!(":functions '({})", functions.join("\n               ")),
+            // A quoted lambda would lose lexical binding.
+            format!(":functions (list {})", functions.join("\n                   ")),
         ],
     };
     Ok(Some([arguments, markers].concat()))
@@ -230,15 +216,8 @@ fn conditions(stage: &Stage) -> Result<Vec<String>, String> {
 
 /// True when `code` signals on purpose, with each of `parts` in its message.
 fn refuses(code: &str, parts: &[&str]) -> String {
-    let message = "(format \"%s (%s)\" (error-message-string signal) (car signal))";
-    let named = parts.iter().filter(|part| !part.is_empty());
-    let named: String = named
-        .map(|part| format!("\n         (string-search {} {message})", string(part)))
-        .collect();
-    format!(
-        "(let* ((text-quoting-style 'grave) (signal (should-error {code})))
-    (and (not (string-match-p \"^void-\\\\|^wrong-\\\\|^args-\" (symbol-name (car signal)))){named}))"
-    )
+    let parts: String = parts.iter().map(|part| format!(" {}", string(part))).collect();
+    format!("(let ((text-quoting-style 'grave))\n    ({REFUSAL} (should-error {code}){parts}))")
 }
 
 fn is_in(state: &State) -> Result<String, String> {
@@ -266,12 +245,8 @@ fn code(step: &Step) -> Result<String, String> {
             let arguments: String = args.iter().map(|arg| format!(" {}", literal(arg))).collect();
             format!("({RUN} '{}{arguments})", symbol(name))
         }
-        // Keys go to the selected window.
-        Step::Keys(keys) => format!(
-            "(progn (set-window-buffer nil (current-buffer)) (execute-kbd-macro (kbd {})))",
-            string(keys)
-        ),
-        Step::Eval(code) | Step::Check(code) => one_form(code)?,
+        Step::Keys(keys) => format!("({KEYS} {})", string(keys)),
+        Step::Eval(code) | Step::Check(code) => format!("({STEP} {})", one_form(code)?),
     })
 }
 

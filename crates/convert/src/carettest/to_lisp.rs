@@ -5,22 +5,11 @@ use std::collections::HashSet;
 use caretcheck_core::{Step, chars};
 use caretcheck_format::{Action, Expectation, Settings, Suite, Test};
 
+use super::helpers;
 use super::macros::{TESMO, TESMUT};
-use super::test_form::{RUN, test_form};
+use super::test_form::test_form;
 use crate::importer::{Conversion, Omission};
 use crate::lisp_text::{string, symbol};
-
-const RUN_DEFINITION: &str = r#"(defun caret-run (function &rest arguments)
-  "Call FUNCTION with ARGUMENTS as the `run' step of a .caret test does."
-  (if (and (commandp function) (not (cdr arguments)) (integerp (or (car arguments) 0)))
-      (let ((current-prefix-arg (car arguments)))
-        (call-interactively function))
-    (let ((names (remq '&optional (append (help-function-arglist function t) nil))))
-      (apply function (mapcar (lambda (value)
-                                (if (and (eq (pop names) 'char) (stringp value))
-                                    (string-to-char value)
-                                  value))
-                              arguments)))))"#;
 
 /// `source` is the text of `suite`. The loads in its settings are written as the new file names them.
 pub fn to_lisp(suite: &Suite, source: &str) -> Conversion {
@@ -62,7 +51,9 @@ pub fn to_lisp(suite: &Suite, source: &str) -> Conversion {
     head.dedup();
     head.extend(suite.settings.loads.iter().map(|path| load(path)));
     head.extend(suite.settings.preludes.iter().cloned());
-    head.extend(uses(RUN).then(|| RUN_DEFINITION.to_owned()));
+    let mut definitions = helpers::definitions(&forms.concat());
+    definitions.retain(|definition| !head.contains(definition));
+    head.extend(definitions);
     conversion.text = format!(
         ";; -*- lexical-binding: t; coding: utf-8 -*-\n\n{}\n\n{}\n",
         head.join("\n"),
