@@ -41,12 +41,37 @@ pub(crate) fn register(engine: &mut Engine, meter: &Rc<Meter>) {
     edit!("replace", replace, char, &str);
     edit!("replace", replace, ImmutableString, char);
     edit!("replace", replace, ImmutableString, &str);
+    register_contains(engine, meter);
     engine.register_fn("sort", sort).register_fn("sort_by", sort).register_fn("dedup", dedup);
     for name in ["order", "order_by"] {
         engine.register_fn(name, |context: NativeCallContext, mut items: Array, compare: FnPtr| {
             sort(context, &mut items, compare).map(|()| items)
         });
     }
+}
+
+/// Rhai's own calls `==` for each item, and under the debugger each such call copies the array.
+fn register_contains(engine: &mut Engine, meter: &Rc<Meter>) {
+    let has_text = |item: &Dynamic, text: &str| match item.as_char() {
+        Ok(c) => text.chars().eq([c]),
+        Err(_) => item.as_immutable_string_ref().is_ok_and(|it| *it == *text),
+    };
+    let meter = meter.clone();
+    let search = move |items: &Array, is_it: &dyn Fn(&Dynamic) -> bool| {
+        let found = items.iter().position(is_it);
+        meter.charge(found.unwrap_or(items.len()));
+        found.is_some()
+    };
+    let (ints, chars) = (search.clone(), search.clone());
+    engine.register_fn("contains", move |items: &mut Array, n: INT| {
+        ints(items, &|item| item.as_int() == Ok(n) || item.as_float() == Ok(n as FLOAT))
+    });
+    engine.register_fn("contains", move |items: &mut Array, c: char| {
+        chars(items, &|item| has_text(item, c.encode_utf8(&mut [0; 4])))
+    });
+    engine.register_fn("contains", move |items: &mut Array, text: &str| {
+        search(items, &|item| has_text(item, text))
+    });
 }
 
 fn check_length(context: &NativeCallContext, bytes: usize) -> Fallible<()> {

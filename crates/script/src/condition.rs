@@ -322,6 +322,7 @@ mod tests {
     fn the_rest_of_rhai_stays() {
         for code in [
             "let a = after.point == 1; a;",
+            r#"1 in [1.0] && 'a' in ["a"] && "a" in ['a'] && "ab" !in ['a', "b"] && 2 !in [1]"#,
             "[1].all(|i| i == 1) && [2].all(|i| i == 2)",
             "is_loose(1); is_loose(1)",
             "unchanged || complain(); true",

@@ -33,8 +33,8 @@ const BRACKETS: [(char, char); 3] = [('(', ')'), ('[', ']'), ('{', '}')];
 /// A script that builds patterns without end must not fill the memory with them.
 const CACHED_PATTERNS: usize = 64;
 /// A compiled pattern does not tell its size, so these limits are tried in turn, in bytes.
-const PATTERN_SIZES: [usize; 3] = [16 << 10, 256 << 10, 2 << 20];
-const PATTERN_BYTES_PER_OPERATION: usize = 32;
+const PATTERN_SIZES: [usize; 2] = [128 << 10, 2 << 20];
+const PATTERN_BYTES_PER_OPERATION: usize = 64;
 
 /// A name from [`CLASSES`], or `[…]` as in a regular expression. `!` before it means all others.
 struct CharSet {
@@ -222,9 +222,11 @@ fn compile(pattern: &str) -> (Result<Regex, regex::Error>, u64) {
         let built = RegexBuilder::new(pattern).multi_line(true).crlf(true).size_limit(size).build();
         (built, (size / PATTERN_BYTES_PER_OPERATION + 8 * pattern.len()) as u64)
     };
-    let [smaller @ .., largest] = PATTERN_SIZES;
-    let fits = |(built, _): &(_, u64)| !matches!(built, Err(regex::Error::CompiledTooBig(_)));
-    smaller.into_iter().map(build).find(fits).unwrap_or_else(|| build(largest))
+    let [usual, largest] = PATTERN_SIZES;
+    match build(usual) {
+        (Err(regex::Error::CompiledTooBig(_)), _) => build(largest),
+        other => other,
+    }
 }
 
 fn char_range(buffer: &Buffer, found: Option<regex::Match>) -> Dynamic {

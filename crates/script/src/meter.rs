@@ -87,6 +87,9 @@ impl Meter {
 
     pub(crate) fn take_cheap_use(&self, variable: &str) -> Option<CheapUse> {
         let mut expected = self.cheap_uses.borrow_mut();
+        if expected.is_empty() {
+            return None;
+        }
         let index = expected.iter().rposition(|(name, _)| name == variable)?;
         Some(expected.remove(index).1)
     }

@@ -80,13 +80,13 @@ impl Sandbox {
     /// Turns the debugger on, which gives `reached` each place that runs, and makes the charges of
     /// [`sizes`] exact.
     pub(crate) fn watch(&mut self, reached: impl Fn(Position) + 'static) {
-        let meter = self.meter.clone();
+        let (meter, last_variable) = (self.meter.clone(), Cell::new(None));
         #[expect(deprecated, reason = "Rhai marks its debugger as volatile, not as going away")]
         self.engine.register_debugger(
             |_, debugger| debugger,
             move |_, event, node, _, position| {
                 if matches!(event, DebuggerEvent::Start | DebuggerEvent::Step) {
-                    sizes::note_cheap_use(&meter, node);
+                    sizes::note_cheap_use(&meter, node, &last_variable);
                     if !position.is_none() {
                         reached(position);
                     }

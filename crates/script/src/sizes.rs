@@ -5,11 +5,11 @@
 //! costs the same at any size, but only the debugger sees how a variable is used, and it is slow.
 //! A script that runs out of operations is therefore run again with the debugger, and that decides.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
-use rhai::{ASTNode, Dynamic, Engine, Expr, INT, ImmutableString, Stmt};
+use rhai::{ASTNode, Dynamic, Engine, Expr, INT, ImmutableString, Position, Stmt};
 
 use crate::meter::{CheapUse, Meter};
 
@@ -69,7 +69,10 @@ fn estimate<'a>(
 }
 
 /// Tells the meter when the debugger's `node` is about to use a variable without copying it.
-pub(crate) fn note_cheap_use(meter: &Meter, node: ASTNode) {
+/// `last_variable` keeps the place of the node before, if that was a variable.
+pub(crate) fn note_cheap_use(meter: &Meter, node: ASTNode, last_variable: &Cell<Option<Position>>) {
+    let is_variable = matches!(node, ASTNode::Expr(Expr::Variable(..)));
+    let previous = last_variable.replace(is_variable.then(|| node.position()));
     let (root, cheap_use) = match node {
         ASTNode::Stmt(Stmt::Assignment(assignment)) => match &assignment.1.lhs {
             root @ Expr::Variable(..) if assignment.0.is_op_assignment() => {
@@ -85,7 +88,10 @@ pub(crate) fn note_cheap_use(meter: &Meter, node: ASTNode) {
         }
         _ => return,
     };
-    if let Expr::Variable(variable, ..) = root {
+    // The debugger reports `a[i]` once more, right after `a`.
+    if let Expr::Variable(variable, _, position) = root
+        && previous != Some(*position)
+    {
         meter.expect_cheap_use(variable.1.clone(), cheap_use);
     }
 }
