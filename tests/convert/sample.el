@@ -64,7 +64,8 @@ test this line is no header."
 (carettest-tesmut-test failed-in-the-middle
                        :buffer-states (list "<p>ab" "<p>ab" "ab<p>")
                        :functions (list #'forward-char 'forward-char))
-(carettest-tesmut-test passed-no-command-loop "<p>" "again<p>" 'sample-again)
+(carettest-tesmut-test passed-no-command-loop "<p>" "again<p>" 'sample-again
+                       :setup (setq last-command nil this-command nil))
 (carettest-tesmut-test passed-quoted-lambda
                        :buffer-states '("<p>" "a<p>")
                        :functions '((lambda () (let ((sample-unknown "a")) (insert (sample-free))))))

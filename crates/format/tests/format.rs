@@ -7,9 +7,9 @@ use proptest::test_runner::RngSeed;
 fn notations() -> Vec<Notation> {
     let custom = [("caret", "n"), ("extra", "%%"), ("open", "[%"), ("close", "]")];
     let custom = Notation::default().with_markers(&custom.map(|(a, b)| (a.into(), b.into())));
-    let named = ["caret", "carettest", "helix", "helix-exact", "zed", "zed-exact"]
-        .map(|name| Notation::named(name).unwrap());
-    [named.to_vec(), vec![custom.unwrap()]].concat()
+    let named = ["caret", "carettest", "helix", "zed"].map(|name| Notation::named(name).unwrap());
+    let exact = ["helix-exact", "zed-exact"].map(|name| Notation::named(name).unwrap());
+    [named.to_vec(), vec![custom.unwrap()], exact.to_vec()].concat()
 }
 
 fn text() -> impl Strategy<Value = String> {

@@ -27,7 +27,7 @@ const DEFINITIONS: [(&str, &str); 6] = [
         RUN,
         r#"(defun caret-run (function &rest arguments)
   "Call FUNCTION with ARGUMENTS as the `run' step of a .caret test does."
-  (let ((this-command function) (last-command last-command) names optional done)
+  (let ((this-command function) names optional done)
     (if (and (commandp function) (not (cdr arguments)) (integerp (or (car arguments) 0)))
         (let ((current-prefix-arg (car arguments)))
           (caret-step (if (functionp function)
