@@ -202,7 +202,11 @@ fn init_starts_with_neovim() {
     project.run(&["try", "project", "|a", "<Leader>;"]).exits(2).says("the leader's own key");
 
     let broken = Project::with(&[("plugin/a.lua", "error('not yet')")]);
-    broken.run(&["init", "nvim", "--load", "."]).exits(0).says("left empty").says("not yet");
+    broken
+        .run(&["init", "nvim", "--load", "."])
+        .exits(0)
+        .says("no settings are proposed")
+        .says("not yet");
 }
 
 #[test]

@@ -132,7 +132,7 @@ fn subjects(
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Subject>, Option<Abilities>), Error> {
     let (mut globs, has_tests) = (request.globs.clone(), !request.tests.is_empty());
-    if globs.include.is_empty() {
+    if globs.include.is_empty() && !globs.only_loaded {
         globs.include = given.keys().cloned().collect();
     }
     let mut target = (request.targets.open)()?;

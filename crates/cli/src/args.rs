@@ -81,8 +81,7 @@ pub(crate) struct Selection {
 impl Selection {
     pub(crate) fn resolve(&self) -> Result<(TargetSpec, Globs), Error> {
         let spec = self.preparation.spec(&self.target)?;
-        let globs =
-            spec.globs(Globs { include: self.globs.clone(), exclude: self.exclude.clone() });
+        let globs = spec.globs(Globs::new(self.globs.clone(), self.exclude.clone()));
         Ok((spec, globs))
     }
 

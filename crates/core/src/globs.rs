@@ -8,11 +8,17 @@ pub struct Globs {
     /// None means every command.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// Asks an editor to offer only the commands that its loads and preludes define.
+    pub only_loaded: bool,
 }
 
 impl Globs {
+    pub fn new(include: Vec<String>, exclude: Vec<String>) -> Self {
+        Self { include, exclude, only_loaded: false }
+    }
+
     pub fn only(name: &str) -> Self {
-        Self { include: vec![name.to_owned()], exclude: Vec::new() }
+        Self::new(vec![name.to_owned()], Vec::new())
     }
 
     /// The picked ones of `names`, sorted. Fails when something to include matches nothing.

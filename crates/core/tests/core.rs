@@ -212,6 +212,6 @@ fn an_exact_name_wins_over_a_pattern() {
     let names = ["*", "di[", "diw", "w"];
     assert_eq!(Globs::only("*").pick(&names).unwrap(), ["*"]);
     assert_eq!(Globs::only("di[").pick(&names).unwrap(), ["di["]);
-    let globs = Globs { include: vec!["d*".into()], exclude: vec!["di[".into()] };
+    let globs = Globs::new(vec!["d*".into()], vec!["di[".into()]);
     assert_eq!(globs.pick(&names).unwrap(), ["diw"]);
 }

@@ -197,7 +197,8 @@ impl Client {
             Ran::Unknown(step) => step,
         };
         if self.names.is_none() {
-            let entries = self.list(&Request::Commands { include: Vec::new().into() })?;
+            let entries =
+                self.list(&Request::Commands { include: Vec::new().into(), only_loaded: false })?;
             self.names = Some(entries.iter().map(|entry| entry.name().to_owned()).collect());
         }
         let name = case.steps[step].command().unwrap_or_default();
@@ -226,10 +227,17 @@ impl Target for Client {
     }
 
     fn commands(&mut self, globs: &Globs) -> Result<Vec<Command>, Error> {
-        if let (Some(why), []) = (self.program.needs_glob, &globs.include[..]) {
+        let (include, only_loaded) = (globs.include.as_slice(), globs.only_loaded);
+        if let (Some(why), [], false) = (self.program.needs_glob, include, only_loaded) {
             return Err(Error::new(why));
         }
-        let listed = self.list(&Request::Commands { include: globs.include.as_slice().into() })?;
+        let listed = self.list(&Request::Commands { include: include.into(), only_loaded })?;
+        if only_loaded && listed.is_empty() {
+            return Err(Error::new(
+                "`only_loaded` is set, and `load` and `prelude` define no commands; \
+                 add what defines yours, or name commands with a glob",
+            ));
+        }
         let picked = globs
             .pick(&listed.iter().map(Entry::name).collect::<Vec<_>>())
             .map_err(|error| Error::new(format!("{error}{}", leader_hint(&error.to_string()))))?;

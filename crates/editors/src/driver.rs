@@ -1,10 +1,12 @@
 //! All that caretcheck knows of an editor.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use caretcheck_core::{Error, Target};
+use serde::Deserialize;
 
 use crate::client::Client;
 use crate::program::{Launch, Place, Program, locate};
@@ -39,8 +41,21 @@ pub struct Starter {
     /// Examples of the two settings, in the target's language.
     pub prelude: &'static str,
     pub setup: &'static str,
-    /// Names or globs for the commands that these files or folders define.
-    pub commands: fn(&[PathBuf]) -> Result<Vec<String>, Error>,
+    /// Looks at these files or folders, whose paths are absolute. After an error nothing is written.
+    pub propose: fn(&[PathBuf]) -> Result<Proposal, Error>,
+}
+
+/// The settings that suit what a project loads, each named as in the configuration.
+#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Proposal {
+    pub prelude: Vec<String>,
+    pub setup: Vec<String>,
+    pub languages: Vec<String>,
+    /// Names of commands, by the reason for leaving them out, which is written as a comment.
+    pub exclude: BTreeMap<String, Vec<String>>,
+    /// What the user is told.
+    pub notes: Vec<String>,
 }
 
 impl Driver {

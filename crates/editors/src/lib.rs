@@ -18,7 +18,7 @@ mod user_program;
 mod watchdog;
 mod wire;
 
-pub use driver::{Driver, Starter};
+pub use driver::{Driver, Proposal, Starter};
 pub use drivers::{DRIVERS, driver_named};
 pub use probe::probe;
 pub use program::Launch;

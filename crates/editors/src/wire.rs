@@ -21,10 +21,23 @@ pub(crate) const VERSION: u32 = 1;
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "lowercase")]
 pub(crate) enum Request<'a> {
-    Hello { protocol: u32, load: Cow<'a, [PathBuf]>, prelude: Cow<'a, [String]> },
-    Commands { include: Cow<'a, [String]> },
-    Describe { names: Vec<String> },
-    Run { cases: Vec<WireCase<'a>> },
+    Hello {
+        protocol: u32,
+        load: Cow<'a, [PathBuf]>,
+        prelude: Cow<'a, [String]>,
+    },
+    Commands {
+        include: Cow<'a, [String]>,
+        /// Only drivers are sent this. See [`caretcheck_core::Globs::only_loaded`].
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        only_loaded: bool,
+    },
+    Describe {
+        names: Vec<String>,
+    },
+    Run {
+        cases: Vec<WireCase<'a>>,
+    },
 }
 
 /// The reply, to any request, of a program that cannot go on.

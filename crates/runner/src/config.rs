@@ -33,6 +33,9 @@ pub(crate) struct Entry {
     pub setup: Strings,
     #[serde(default)]
     pub commands: Strings,
+    /// Whether the default commands are only those that the loads and the prelude define.
+    #[serde(default)]
+    pub only_loaded: bool,
     #[serde(default)]
     pub exclude: Strings,
     #[serde(default)]

@@ -1,9 +1,11 @@
 //! Starts a project in the working folder: a configuration, and tests that pass.
 
+mod settings;
+
 use std::path::{Path, PathBuf};
 
 use caretcheck_core::Error;
-use caretcheck_editors::{Starter, driver_named};
+use caretcheck_editors::{Proposal, Starter, driver_named};
 
 use crate::config::CONFIG_FILE;
 use crate::files::{absolute, has_extension, relative, write_new};
@@ -18,7 +20,7 @@ const RHAI: Starter = Starter {
     tests: include_str!("init/own-rhai.caret"),
     prelude: "private fn helper() {}",
     setup: "this.clipboard = `text`",
-    commands: |_| Ok(Vec::new()),
+    propose: |_| Ok(Proposal::default()),
 };
 
 /// `kind` is `rhai` or an editor. Gives the names of the new files, and writes none if one exists.
@@ -36,15 +38,14 @@ pub fn init(kind: &str, loads: &[PathBuf], warn: impl Fn(String)) -> Result<Vec<
     }
     let code: Vec<_> =
         loads.iter().filter(|it| !has_extension(it, "rhai")).map(|it| here.join(it)).collect();
-    let commands = if code.is_empty() { Ok(Vec::new()) } else { (starter.commands)(&code) };
-    let commands = commands.inspect_err(|why| warn(format!("`commands` is left empty: {why}")));
+    let only_loaded = kind != "rhai" && !code.is_empty();
+    let proposal = if only_loaded { (starter.propose)(&code)? } else { Proposal::default() };
+    proposal.notes.iter().cloned().for_each(warn);
     let config = format!(
         include_str!("init/caretcheck.toml.in"),
         kind = kind,
-        prelude = starter.prelude,
-        setup = starter.setup,
         load = toml::Value::from(load),
-        commands = toml::Value::from(commands.unwrap_or_default()),
+        settings = settings::lines(starter, &proposal, only_loaded),
     );
     files.extend([("tests/first.caret", format!("{TEST_HEADER}{tests}")), (CONFIG_FILE, config)]);
     if let Some((name, _)) = files.iter().find(|it| Path::new(it.0).symlink_metadata().is_ok()) {

@@ -122,6 +122,10 @@ impl TargetSpec {
         let kind = kind_of(&entry, &folder_of(&file));
         let kind =
             kind.map_err(|error| toml_file::at_key(&file, &["targets", name, "program"], error))?;
+        if entry.only_loaded && !matches!(kind, Kind::Editor(..)) {
+            let error = Error::new("`only_loaded` is for editors; pick commands with `commands`");
+            return Err(toml_file::at_key(&file, &["targets", name, "only_loaded"], error));
+        }
         Ok(Self {
             configured: Some(Arc::new(Configured { name: name.to_owned(), file, entry })),
             ..Self::of(kind)
@@ -138,6 +142,7 @@ impl TargetSpec {
         }
         if given.include.is_empty() {
             given.include.clone_from(&entry.commands.0);
+            given.only_loaded = entry.only_loaded;
         }
         given
     }

@@ -58,7 +58,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let baseline = args.baseline.as_deref().map(Calibration::read).transpose()?;
     let plan = args.questioning.plan(&args.asking)?;
     let mut judge = args.asking.open()?;
-    let globs = Globs { include: args.globs.clone(), exclude: Vec::new() };
+    let globs = Globs::new(args.globs.clone(), Vec::new());
     let search =
         Options { jobs: args.jobs.get(), stop: interrupt::stop_flag(), ..Options::new(args.seed) };
     let request =

@@ -65,7 +65,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     }
     let mut judge = args.asking.open()?;
     let spec = args.preparation.spec(&args.target)?;
-    let globs = spec.globs(Globs { include: args.globs.clone(), exclude: args.exclude.clone() });
+    let globs = spec.globs(Globs::new(args.globs.clone(), args.exclude.clone()));
     let mut target = spec.open()?;
     let commands = target.commands(&globs)?;
     if commands.is_empty() {

@@ -391,7 +391,7 @@ fn commands_are_described() {
         emacs(r#"(defun mine (text &optional n) "See \\[forward-word]." (list text n))"#);
     let names =
         ["mine", "forward-word", "kill-line", "upcase-region", "zap-to-char", "back-to-ind*"];
-    let globs = Globs { include: names.map(String::from).into(), exclude: vec![] };
+    let globs = Globs::new(names.map(String::from).into(), vec![]);
     let commands = emacs.commands(&globs).unwrap();
     let signatures: Vec<String> = commands.iter().map(|command| command.signature()).collect();
     assert_eq!(

@@ -9,6 +9,7 @@
 ;;; Code:
 
 (require 'caretcheck-case)
+(require 'caretcheck-package)
 (require 'caretcheck-screen)
 
 (declare-function json-read-from-string "json")
@@ -122,6 +123,7 @@ process starts with groups that are smaller than the one that hung."
   "Load PATHS, evaluate PRELUDES, and return the greeting."
   (catch 'caretcheck-unprepared
     (let ((pristine (caretcheck-reset-symbols)))
+      (caretcheck-package-before-loads paths)
       (dolist (path paths)
         (add-to-list 'load-path (if (file-directory-p path) path (file-name-directory path))))
       (dolist (path paths)
@@ -129,7 +131,8 @@ process starts with groups that are smaller than the one that hung."
           (caretcheck-server--prepare (concat "loading " path) (lambda () (load path nil t t)))))
       (dolist (code preludes)
         (caretcheck-server--prepare (concat "the prelude `" code "`")
-                                    (lambda () (eval (caretcheck-case-read code) t))))
+                                    (lambda () (caretcheck-package-prelude (caretcheck-case-read code)))))
+      (caretcheck-package-after-loads)
       (caretcheck-reset-set-baseline pristine))
     (let ((side (caretcheck-case-fresh-side)))
       (caretcheck-reset-all)
@@ -177,7 +180,10 @@ process starts with groups that are smaller than the one that hung."
         (caretcheck-server--send
          (list (pcase (funcall field 'op)
                  ("hello" (caretcheck-server--hello (funcall field 'load) (funcall field 'prelude)))
-                 ("commands" (list :commands (caretcheck-catalogue-names (funcall field 'include))))
+                 ("commands" (list :commands (if (funcall field 'only_loaded)
+                                                 (vconcat (mapcar #'symbol-name
+                                                                  (caretcheck-package-commands)))
+                                               (caretcheck-catalogue-names (funcall field 'include)))))
                  (_ (list :commands (caretcheck-catalogue-describe (funcall field 'names)))))))
         (caretcheck-reset-all)))))
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use caretcheck_core::stable_hash;
 
-use crate::driver::{Driver, Starter, embed};
+use crate::driver::{Driver, Proposal, Starter, embed};
 
 pub(super) const DRIVER: Driver = Driver {
     name: "emacs",
@@ -16,7 +16,7 @@ pub(super) const DRIVER: Driver = Driver {
         tests: include_str!("starter.caret"),
         prelude: "(require 'my-extras)",
         setup: "(my-mode 1)",
-        commands: |loads| Ok(package_globs(loads)),
+        propose: |_| Ok(Proposal::default()),
     },
     title: "Emacs",
     program: "emacs",
@@ -40,6 +40,7 @@ const FILES: &[(&str, &str)] = embed! {
     "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-check.el" "caretcheck-errors.el"
     "caretcheck-evil.el" "caretcheck-input.el" "caretcheck-objects.el" "caretcheck-reset.el"
     "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el" "caretcheck-language.el"
+    "caretcheck-package.el"
 };
 
 /// Where the compiled driver is kept, but for the version of Emacs at the end of the name.
@@ -49,10 +50,4 @@ fn cache_stem() -> PathBuf {
     let hash = FILES.iter().fold(0, |hash: u64, (_, text)| hash.rotate_left(1) ^ stable_hash(text));
     let cache = cache.unwrap_or_else(|| PathBuf::from("../tmp"));
     cache.join(format!("caretcheck/emacs-driver/{hash:016x}-"))
-}
-
-/// By custom, the commands of `words.el` and `words-mode.el` start with `words-`.
-fn package_globs(loads: &[PathBuf]) -> Vec<String> {
-    let packages = loads.iter().filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".el"));
-    packages.map(|package| format!("{}-*", package.trim_end_matches("-mode"))).collect()
 }

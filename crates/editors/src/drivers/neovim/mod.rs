@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use caretcheck_core::{Error, Globs};
+use caretcheck_core::Error;
 
-use crate::driver::{Driver, Starter, embed};
+use crate::driver::{Driver, Proposal, Starter, embed};
 use crate::program::Launch;
 
 pub(super) const DRIVER: Driver = Driver {
@@ -15,7 +15,7 @@ pub(super) const DRIVER: Driver = Driver {
         tests: include_str!("starter.caret"),
         prelude: "require('my-plugin').setup()",
         setup: "vim.bo.filetype = 'lua'",
-        commands: plugin_commands,
+        propose,
     },
     title: "Neovim",
     program: "nvim",
@@ -39,12 +39,9 @@ const FILES: &[(&str, &str)] = embed! {
     "steps.lua" "timers.lua" "language.lua"
 };
 
-/// Mappings share no prefix, so they are listed: what the loads add to Neovim's own commands.
-fn plugin_commands(loads: &[PathBuf]) -> Result<Vec<String>, Error> {
-    let catalogue = |loads| {
-        DRIVER.open(None, &Launch { loads, ..Launch::default() })?.commands(&Globs::default())
-    };
-    let built_in = catalogue(Vec::new())?;
-    let added = catalogue(loads.to_vec())?.into_iter().filter(|it| !built_in.contains(it));
-    Ok(added.map(|command| command.name).collect())
+fn propose(loads: &[PathBuf]) -> Result<Proposal, Error> {
+    let launch = Launch { loads: loads.to_vec(), ..Launch::default() };
+    let failure = DRIVER.open(None, &launch).err();
+    let notes = failure.iter().map(|why| format!("no settings are proposed: {why}")).collect();
+    Ok(Proposal { notes, ..Proposal::default() })
 }
