@@ -111,6 +111,10 @@ fn a_bug_in_two_languages_is_one_finding_that_keeps_its_language() {
         // It is replayed in its own language, whichever one this run has.
         let again = project.shell(&format!("{fuzz} --cases 1 --language c")).exits(1).json();
         assert_eq!(again["findings"][0]["file"], finding["file"]);
+
+        project.run(&["review", "--bug"]).exits(0);
+        let filed = finding["file"].as_str().unwrap().replace("findings", "tests");
+        assert!(project.read(&filed).contains(&line));
     });
 }
 
@@ -173,4 +177,27 @@ fn neovim_has_a_syntax_tree_that_follows_edits() {
     let steps = [&is("identifier"), "  keys \"I-- <Esc>$\"\n", &is("comment_content")].concat();
     project.write("a.caret", format!("{header}{steps}"));
     project.run(&["test"]).exits(0);
+}
+
+#[test]
+fn a_plugin_that_asks_for_a_parser_costs_no_restarts() {
+    let Some(_) = editor("nvim") else { return };
+    let plugin = "vim.api.nvim_create_user_command('Parse', function() \
+        pcall(function() vim.treesitter.get_parser(0):parse() end) vim.cmd('normal! x') end, {})";
+    let project = Project::with(&[("parse.lua", plugin)]);
+    let flags = "--load parse.lua --language c --language python --cases 10 --jobs 1";
+    let report = project.shell(&format!("caretcheck fuzz nvim :Parse {flags}")).exits(0).stdout;
+    assert!(report.contains("10 cases") && !report.contains("restart"), "{report}");
+}
+
+#[test]
+fn a_judge_is_told_the_language_of_a_case_that_has_one() {
+    for (flag, is_told) in [("--language lua", true), ("", false)] {
+        let project = Project::with(&[]);
+        project.shell(&format!(
+            "caretcheck audit std forward_word --cases 60 --judge dir:asked {flag}"
+        ));
+        let prompts = project.shell("cat asked/*.prompt.md").exits(0).stdout;
+        assert_eq!(prompts.contains("(language lua)"), is_told, "{prompts}");
+    }
 }

@@ -19,6 +19,8 @@ const BATCH: usize = 1000;
 /// Processes that are kept for languages other than the present one.
 const MOST_WAITING: usize = 8;
 
+/// As in [`Case::language`].
+type Language = Option<Arc<str>>;
 type Exchanged = (Vec<Ran>, Option<(Silence, Connection)>);
 
 pub(crate) struct Client {
@@ -27,9 +29,10 @@ pub(crate) struct Client {
     pub(crate) abilities: Abilities,
     /// None after a fault, until the next request starts the program again.
     connection: Option<Connection>,
-    /// The language of the cases that `connection` runs, and the processes for other languages.
-    language: Option<Arc<str>>,
-    waiting: BTreeMap<Option<Arc<str>>, Connection>,
+    /// The language of the cases that `connection` runs. None before the first case.
+    language: Option<Language>,
+    /// The processes for other languages.
+    waiting: BTreeMap<Language, Connection>,
     /// Every command's name, once a hint has needed them.
     names: Option<Vec<String>>,
     events: Vec<Event>,
@@ -66,12 +69,13 @@ impl Client {
         let (Place::Scratch { .. }, [first, ..]) = (&self.program.place, cases) else {
             return cases;
         };
-        if first.language != self.language {
+        if let Some(language) = self.language.replace(first.language.clone())
+            && language != first.language
+        {
             let next = self.waiting.remove(&first.language);
             if self.waiting.len() == MOST_WAITING {
                 self.waiting.pop_first();
             }
-            let language = std::mem::replace(&mut self.language, first.language.clone());
             let connection = std::mem::replace(&mut self.connection, next);
             self.waiting.extend(connection.map(|connection| (language, connection)));
         }

@@ -120,9 +120,12 @@ local function read_syntax()
   local start, finish = vim.bo.commentstring:match('^%s*(%S.-)%s*%%s%s*(.-)%s*$')
   -- Older versions have C's 'commentstring' in a buffer of no language.
   local comments = start and vim.bo.filetype ~= '' and { { start, finish == '' and '\n' or finish } } or nil
-  local escapes = vim.bo.quoteescape
-  brackets = brackets[1] and brackets
-  return reply.encode({ brackets = brackets, escapes = escapes, comments = comments, language = language.current() })
+  return reply.encode({
+    brackets = brackets[1] and brackets,
+    escapes = vim.bo.quoteescape,
+    comments = comments,
+    language = language.current(),
+  })
 end
 
 ---@param case Case

@@ -73,7 +73,14 @@ function M.current()
   return vim.bo.filetype:match('^[^.]+')
 end
 
----Brings the tree of a highlighted buffer up to date, as drawing it on a screen would.
+---Loads the part of tree-sitter that defines an autocommand. If a plugin were the first to ask for
+---it, that would count as something left behind, and each case would cost a restart.
+function M.load_tree_sitter()
+  require('vim.treesitter.query')
+end
+
+---Brings the tree of a highlighted buffer up to date. A redraw does that too, but only for a few
+---milliseconds at a time, so a step would see what the clock allowed.
 function M.parse()
   local highlighter = package.loaded['vim.treesitter.highlighter']
   local active = highlighter and highlighter.active[api.nvim_get_current_buf()]

@@ -28,6 +28,7 @@ local function hello(request)
   require('caretcheck.timers').follow()
   require('caretcheck.docs').set_loads(request.load)
   if loads_anything then
+    require('caretcheck.language').load_tree_sitter()
     local ending = require('caretcheck.steps').observe(function()
       require('caretcheck.plugins').load(request.load, request.prelude)
       -- Plugins that wait for the start-up to end were loaded after it.
