@@ -90,7 +90,7 @@ fn docs_are_added_to_the_commands_own() {
     ));
     let listed = commands(&project, &["go_on", "put"]);
     let expected = json!({
-        "name": "go_on", "doc": "Go.\n\nOnly moves.", "params": [],
+        "name": "go_on", "doc": "Go.\n\nOnly moves.", "params": [], "related": [],
         "requires": ["before.len > 0"], "ensures": ["text_unchanged"], "laws": ["idempotent"],
     });
     assert_eq!(listed[0], expected);
@@ -218,4 +218,52 @@ fn init_writes_nothing_where_a_file_is_in_the_way() {
         assert_eq!(project.read(name), "mine");
         assert_eq!(names.iter().filter(|name| project.path(name).exists()).count(), 1);
     }
+}
+
+#[test]
+fn verbs_take_the_default_target_when_given_none() {
+    let project = project(MINE);
+    let run = |args: &[&str]| run_in(&project, "p/tests", args);
+    run(&["commands"]).exits(0).says("go_on").says("go_back");
+    for verb in ["commands", "gen", "fuzz", "audit"] {
+        assert!(!run(&[verb, "go_o*"]).says("go_on").stdout.contains("go_back"), "{verb}");
+    }
+    run(&["try", "-|a", "go_on"]).exits(0).says("\"-a|\"");
+    run(&["try", "|a", "put", "-1"]).exits(0).says("\"|a\"");
+    run(&["try", "|a", "--keys", "x", "y"]).exits(2).says("`y`");
+    run(&["try", "mine", "|a"]).exits(2).says("a state and a command");
+    project.write("p/tests/bug.txt", "It goes too far.");
+    run(&["reproduce", "bug.txt", "go_on", "--judge", "dir:prompts"]).exits(3);
+    run(&["reproduce", "mine", "--judge", "dir:prompts"]).exits(2).says("describes the bug");
+
+    run(&["audit", "mnie"]).exits(2).says("did you mean `mine`?");
+    run(&["audit", "bug.txt"]).exits(2).says("no target `bug.txt`");
+    project.run(&["audit"]).exits(2).says("caretcheck init");
+    project.run(&["audit", "go_on"]).exits(2).says("no target `go_on`");
+    project.write("p/caretcheck.toml", "default = 'lib/a.rhai'");
+    run(&["commands"]).exits(0).says("go_on");
+}
+
+#[test]
+fn init_rust_adds_to_the_crates_manifest() {
+    let manifest = "[package] # mine\nname = 'a'\nedition = '2021'\n[dev-dependencies]";
+    let project = Project::with(&[("Cargo.toml", manifest), ("src/lib.rs", "")]);
+    project.run(&["init", "rust"]).exits(0).says("tests/adapter/mod.rs");
+    let written = project.read("Cargo.toml");
+    assert!(written.starts_with(manifest));
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(project.path(""));
+    let package = &Run::of(&mut cargo).exits(0).json()["packages"][0];
+    let targets: Vec<_> =
+        package["targets"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert_eq!(targets, ["a", "serve", "caret"]);
+    assert_eq!(package["dependencies"][0]["path"], json!(repo("crates/caretcheck")));
+
+    project.run(&["init", "rust"]).exits(2).says("exists");
+    assert_eq!(project.read("Cargo.toml"), written);
+    Project::with(&[]).run(&["init", "rust"]).exits(2).says("folder of the crate");
+    Project::with(&[("Cargo.toml", "[workspace]")])
+        .run(&["init", "rust"])
+        .exits(2)
+        .says("[package]");
 }

@@ -29,6 +29,20 @@ pub(crate) fn inputs_of_target(target: &str, loads: &[PathBuf]) -> Vec<PathBuf> 
     inputs
 }
 
+pub(crate) fn optional_target_help() -> String {
+    format!("{}; if left out, that file's default", caretcheck_runner::target_help())
+}
+
+/// Where `first`, the first word after a verb, is no target, puts the configured default in its
+/// place and gives the word back.
+pub(crate) fn insert_default_target(first: &mut String) -> Result<Option<String>, Error> {
+    let here = Path::new(".");
+    if TargetSpec::is_meant_by(first, here)? {
+        return Ok(None);
+    }
+    Ok(TargetSpec::default_name(here)?.map(|default| std::mem::replace(first, default)))
+}
+
 /// What goes with any target.
 #[derive(Args, Clone)]
 pub(crate) struct Preparation {
@@ -66,8 +80,8 @@ impl Preparation {
 /// A target, and some of its commands.
 #[derive(Args)]
 pub(crate) struct Selection {
-    #[arg(help = caretcheck_runner::target_help())]
-    pub target: String,
+    #[arg(help = optional_target_help())]
+    target: Option<String>,
     /// Command names or patterns such as 'forward_*'; all commands if there is none
     #[arg(value_name = "GLOB")]
     globs: Vec<String>,
@@ -79,14 +93,38 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
+    pub(crate) fn fill_in_target(&mut self) -> Result<(), Error> {
+        match &mut self.target {
+            // A package's file is a mistake for `--load`, and no pattern.
+            Some(first) if Path::new(first).is_file() => {}
+            Some(first) => {
+                self.globs =
+                    insert_default_target(first)?.into_iter().chain(self.globs.drain(..)).collect()
+            }
+            None => {
+                self.target = Some(TargetSpec::default_name(Path::new("."))?.ok_or_else(|| {
+                    let ways = caretcheck_runner::target_help();
+                    Error::new(format!(
+                        "name a target, or set one up with `caretcheck init`\nA target is {ways}."
+                    ))
+                })?)
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn target(&self) -> &str {
+        self.target.as_deref().unwrap_or_default()
+    }
+
     pub(crate) fn resolve(&self) -> Result<(TargetSpec, Globs), Error> {
-        let spec = self.preparation.spec(&self.target)?;
+        let spec = self.preparation.spec(self.target())?;
         let globs = spec.globs(Globs::new(self.globs.clone(), self.exclude.clone()));
         Ok((spec, globs))
     }
 
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
-        self.preparation.inputs(&self.target)
+        self.preparation.inputs(self.target())
     }
 
     pub(crate) fn only(&self, command: &str) -> Self {
@@ -97,8 +135,7 @@ impl Selection {
     /// What to type to make this selection again.
     pub(crate) fn words(&self) -> String {
         let Preparation { load, setup, timeout } = &self.preparation;
-        let mut words: Vec<_> =
-            [&self.target].into_iter().chain(&self.globs).map(shell_word).collect();
+        let mut words: Vec<_> = self.target.iter().chain(&self.globs).map(shell_word).collect();
         words.extend(self.exclude.iter().map(|glob| format!("--exclude {}", shell_word(glob))));
         words.extend(load.iter().map(|path| format!("--load {}", shell_word(path))));
         words.extend(setup.iter().map(|code| format!("--setup {}", shell_word(code))));

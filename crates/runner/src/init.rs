@@ -48,6 +48,11 @@ pub fn init(kind: &str, loads: &[PathBuf], warn: impl Fn(String)) -> Result<Vec<
         settings = settings::lines(starter, &proposal, only_loaded),
     );
     files.extend([("tests/first.caret", format!("{TEST_HEADER}{tests}")), (CONFIG_FILE, config)]);
+    write_all_new(files)
+}
+
+/// Gives the names of the files, and writes none if one exists.
+pub(crate) fn write_all_new(files: Vec<(&str, String)>) -> Result<Vec<String>, Error> {
     if let Some((name, _)) = files.iter().find(|it| Path::new(it.0).symlink_metadata().is_ok()) {
         return Err(already_exists(name));
     }

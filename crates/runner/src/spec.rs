@@ -95,6 +95,25 @@ impl TargetSpec {
         }))
     }
 
+    /// What to write in `folder` for the default target, if a configuration holds there.
+    pub fn default_name(folder: &Path) -> Result<Option<String>, Error> {
+        let Some(_) = config::find(&absolute(folder)) else { return Ok(None) };
+        Ok(Self::parse(None, folder)?.settings(Some(folder)).target)
+    }
+
+    /// Whether `word` is meant as a target in `folder`, be it a broken or misspelled one.
+    pub fn is_meant_by(word: &str, folder: &Path) -> Result<bool, Error> {
+        if Self::parse(Some(word), folder).is_ok() {
+            return Ok(true);
+        }
+        let config = config::find(&absolute(folder)).as_deref().map(config::read).transpose()?;
+        let (own, editors) = (config.unwrap_or_default().targets, editor_names());
+        let names = ["std"].into_iter().chain(editors).chain(own.keys().map(String::as_str));
+        Ok(word.starts_with("cmd:")
+            || word.to_ascii_lowercase().contains(".toml:")
+            || !did_you_mean(word, names).is_empty())
+    }
+
     fn of(kind: Kind) -> Self {
         Self {
             kind,

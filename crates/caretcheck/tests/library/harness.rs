@@ -8,7 +8,14 @@ pub(crate) const TESTS: Tests = &[
     ("verdicts become those of cargo test", verdicts),
     ("a hang costs only its case", hang),
     ("tests that cannot be run fail", unrunnable),
+    ("what init writes passes", starter),
 ];
+
+fn starter() {
+    let suite = concat!(env!("CARGO_MANIFEST_DIR"), "/../runner/src/init/rust");
+    let output = Command::new(env::current_exe().unwrap()).env("STARTER_SUITE", suite).output();
+    assert_contains(&String::from_utf8(output.unwrap().stdout).unwrap(), "1 passed; 0 failed");
+}
 
 /// Whether `cargo test ARGS` passes on a folder with this suite, and what it prints.
 fn run(suite: &str, args: &[&str]) -> (bool, String) {

@@ -6,6 +6,9 @@ mod harness;
 mod position;
 mod search;
 mod served;
+#[path = "../../../runner/src/init/rust/adapter.rs"]
+#[expect(unreachable_pub, reason = "it is written for users' crates")]
+mod starter;
 
 use std::env;
 use std::process::ExitCode;
@@ -18,6 +21,9 @@ type Tests = &'static [(&'static str, fn())];
 fn main() -> ExitCode {
     if let Some(suite) = env::var_os("SUITE") {
         return fixture::commands().test(suite);
+    }
+    if let Some(suite) = env::var_os("STARTER_SUITE") {
+        return starter::commands().test(suite);
     }
     if let [_, flag, docstring] = &env::args().collect::<Vec<_>>()[..]
         && flag == "--serve"

@@ -10,14 +10,14 @@ use crate::output::{Output, Status, count};
 #[command(after_help = "Example:\n  caretcheck commands std '*_word'")]
 pub(crate) struct Args {
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let (spec, globs) = args.selection.resolve()?;
     let commands = spec.open()?.commands(&globs)?;
     let Some(first) = commands.first() else {
-        return Err(Error::new(format!("`{}` has no commands to list", args.selection.target)));
+        return Err(Error::new(format!("`{}` has no commands to list", args.selection.target())));
     };
     commands.iter().for_each(|command| output.say(listing(command)));
     output.say(count(commands.len(), "command"));

@@ -176,7 +176,7 @@ pub(crate) fn search(
     if let Some(why) = report.why_nothing_ran() {
         return Err(Error::new(why));
     }
-    args.reports.write_search(&report, &args.selection.target, args.laws, output)?;
+    args.reports.write_search(&report, args.selection.target(), args.laws, output)?;
     let (out, suite) = (shell_word(&args.out), shell_word(&args.suite));
     if report.findings.iter().any(|finding| !finding.filed) {
         let suite = if suite == SUITE { String::new() } else { format!(" --suite {suite}") };

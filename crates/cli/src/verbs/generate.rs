@@ -21,7 +21,7 @@ use crate::searching::{Bar, Generators};
 )]
 pub(crate) struct Args {
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
     /// Tests for each command
     #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     cases: u32,
@@ -92,7 +92,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         None => output.tests(&text, "#")?,
     }
     if let Some(path) = &args.html {
-        html::of_generated(&report, &args.selection.target).write(path)?;
+        html::of_generated(&report, args.selection.target()).write(path)?;
     }
     let place =
         args.output.as_deref().map(|path| format!(" to {}", shown(path))).unwrap_or_default();

@@ -21,12 +21,20 @@ pub(crate) struct Args {
 
 fn kinds() -> PossibleValuesParser {
     let editors = DRIVERS.iter().map(|it| PossibleValue::new(it.name).aliases(it.aliases));
-    PossibleValuesParser::new(["rhai".into()].into_iter().chain(editors))
+    PossibleValuesParser::new(["rhai".into(), "rust".into()].into_iter().chain(editors))
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
-    let files = caretcheck_runner::init(&args.kind, &args.load, |warning| output.aside(warning))?;
+    let (is_rust, warn) = (args.kind == "rust", |warning| output.aside(warning));
+    let files = match (is_rust, &args.load[..]) {
+        (true, []) => caretcheck_runner::init_rust(warn)?,
+        (true, _) => return Err(Error::new("`init rust` takes no --load: cargo builds the crate")),
+        (false, loads) => caretcheck_runner::init(&args.kind, loads, warn)?,
+    };
     files.iter().for_each(|name| output.say(format!("wrote {name}")));
+    if is_rust {
+        output.say("Put your editor in tests/adapter/mod.rs. `cargo test` builds and tests it.");
+    }
     output.next("Run the test", "test");
     output.json(|| json!({ "files": files }))?;
     Ok(Status::Clean)

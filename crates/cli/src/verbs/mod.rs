@@ -46,24 +46,37 @@ pub(crate) enum Verb {
 impl Verb {
     /// `program` describes the whole command line.
     pub(crate) fn run(
-        self,
+        mut self,
         program: fn() -> clap::Command,
         output: &Output,
     ) -> Result<Status, Error> {
+        let filled_in = self.fill_in_target();
         let all = self.destinations();
         let inputs = if all.is_empty() { Vec::new() } else { self.inputs() };
         let (allowed, refusals) = destinations::check(&all, &inputs, output.is_json());
         let annotates = output.is_read_by_github() && self.reports().is_some();
-        let result = if refusals.is_empty() {
-            self.dispatch(program, output)
-        } else {
-            Err(Error::join(refusals))
+        let result = match filled_in {
+            Ok(()) if refusals.is_empty() => self.dispatch(program, output),
+            Ok(()) => Err(Error::join(refusals)),
+            Err(error) => Err(error),
         };
         result.inspect_err(|error| reports::write_error(error, &allowed, annotates, output))
     }
 
     pub(crate) fn is_read_by_github(&self) -> bool {
         github::is_running() || self.reports().is_some_and(|reports| reports.github)
+    }
+
+    fn fill_in_target(&mut self) -> Result<(), Error> {
+        match self {
+            Self::Gen(args) => args.selection.fill_in_target(),
+            Self::Fuzz(args) => args.selection.fill_in_target(),
+            Self::Audit(args) => args.search.selection.fill_in_target(),
+            Self::Commands(args) => args.selection.fill_in_target(),
+            Self::Reproduce(args) => args.fill_in_target(),
+            Self::Try(args) => args.fill_in_target(),
+            _ => Ok(()),
+        }
     }
 
     fn reports(&self) -> Option<&Reports> {

@@ -8,7 +8,7 @@ use caretcheck_runner::files;
 use caretcheck_runner::style::{BAD, QUIET, paint};
 use serde_json::json;
 
-use crate::args::Preparation;
+use crate::args::{Preparation, insert_default_target, optional_target_help};
 use crate::destinations::{Destination, Kind};
 use crate::judge_args::Asking;
 use crate::output::{Output, Status, count, shell_word, shown};
@@ -17,14 +17,15 @@ use crate::reports::judge::say_account;
 /// Have a judge turn a bug report in prose into a test that fails
 #[derive(clap::Args)]
 #[command(
+    override_usage = "caretcheck reproduce [OPTIONS] [TARGET] <REPORT> [GLOB]...",
     after_help = "Example:\n  caretcheck reproduce commands.rhai report.txt --judge dir:prompts\n\n\
     Exit status: 1 reproduced; 3 not reproduced, or waiting for a reply."
 )]
 pub(crate) struct Args {
-    #[arg(help = caretcheck_runner::target_help())]
+    #[arg(help = optional_target_help())]
     target: String,
     /// A text file that describes the bug
-    report: PathBuf,
+    report: Option<PathBuf>,
     /// The commands that the test may use; all if there is none
     #[arg(value_name = "GLOB")]
     globs: Vec<String>,
@@ -44,24 +45,38 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    pub(crate) fn fill_in_target(&mut self) -> Result<(), Error> {
+        if Path::new(&self.target).is_file()
+            && let Some(report) = insert_default_target(&mut self.target)?
+        {
+            let glob = self.report.replace(report.into());
+            self.globs.splice(..0, glob.map(|it| it.display().to_string()));
+        }
+        let missing = || Error::new("give a target, and a text file that describes the bug");
+        self.report.as_ref().map(drop).ok_or_else(missing)
+    }
+
+    fn report(&self) -> PathBuf {
+        self.report.clone().unwrap_or_default()
+    }
+
     pub(crate) fn destinations(&self) -> Vec<Destination> {
         vec![Destination { flag: "--output", path: self.test_file(), kind: Kind::Tests }]
     }
 
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
-        [self.preparation.inputs(&self.target), self.asking.inputs(), vec![self.report.clone()]]
-            .concat()
+        [self.preparation.inputs(&self.target), self.asking.inputs(), vec![self.report()]].concat()
     }
 
     fn test_file(&self) -> PathBuf {
-        self.output.clone().unwrap_or_else(|| self.report.with_extension("caret"))
+        self.output.clone().unwrap_or_else(|| self.report().with_extension("caret"))
     }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
-    let (report, _) = files::read_text(&args.report)?;
+    let (report, _) = files::read_text(&args.report())?;
     if report.trim().is_empty() {
-        return Err(Error::new(format!("the report {} is empty", args.report.display())));
+        return Err(Error::new(format!("the report {} is empty", args.report().display())));
     }
     let mut judge = args.asking.open()?;
     let spec = args.preparation.spec(&args.target)?;

@@ -5,25 +5,27 @@ use caretcheck_format::{Notation, marked_text, parse_state, quoted_state};
 use caretcheck_runner::style::{BAD, paint};
 use serde_json::json;
 
-use crate::args::Preparation;
+use crate::args::{Preparation, insert_default_target, optional_target_help};
 use crate::output::{Output, Status};
 
 /// Run one command on one state, and print the result as a test would expect it
 #[derive(clap::Args)]
+#[command(override_usage = "caretcheck try [OPTIONS] [TARGET] <STATE> <COMMAND> [ARG]...")]
 #[command(after_help = "Example:\n  caretcheck try std 'one |two\\nthree' forward_word 2")]
 pub(crate) struct Args {
-    #[arg(help = caretcheck_runner::target_help())]
+    #[arg(help = optional_target_help(), allow_hyphen_values = true)]
     target: String,
     /// A text with its caret, as between the quotes of a test
     #[arg(allow_hyphen_values = true)]
     state: String,
     /// A command's name; with --keys, the keys to type
-    command: String,
+    #[arg(allow_negative_numbers = true)]
+    command: Option<String>,
     /// Integers, true, false or text; in double quotes it is always text
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     args: Vec<String>,
     /// Type COMMAND as keys
-    #[arg(long, conflicts_with = "args")]
+    #[arg(long)]
     keys: bool,
     /// Side state, such as clipboard=abc or mode=insert; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
@@ -38,11 +40,27 @@ pub(crate) struct Args {
     preparation: Preparation,
 }
 
+impl Args {
+    pub(crate) fn fill_in_target(&mut self) -> Result<(), Error> {
+        if let Some(state) = insert_default_target(&mut self.target)? {
+            let command = std::mem::replace(&mut self.state, state);
+            self.args.splice(..0, self.command.replace(command));
+        }
+        Ok(())
+    }
+}
+
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
+    let command = args.command.as_deref().ok_or_else(|| {
+        Error::new("give a target, a state and a command, as in `try std 'a|b' forward_word`")
+    })?;
+    if let (true, [extra, ..]) = (args.keys, &args.args[..]) {
+        return Err(Error::new(format!("--keys takes no argument such as `{extra}`")));
+    }
     let start = parse_state(&args.state, &args.notation)?.with_side(side(&args.with)?);
     let mut target = args.preparation.spec(&args.target)?.open()?;
     let language = args.language.as_deref().map(Into::into);
-    let case = Case { language, ..Case::new(start, vec![step(args, target.as_mut())]) };
+    let case = Case { language, ..Case::new(start, vec![step(command, args, target.as_mut())]) };
     let trace = run_all(target.as_mut(), &[case])?
         .remove(0)
         .map_err(|rejection| Error::new(rejection.reason))?;
@@ -77,17 +95,14 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     Ok(if outcome.state().is_some() { Status::Clean } else { Status::Failed })
 }
 
-fn step(args: &Args, target: &mut dyn Target) -> Step {
+fn step(name: &str, args: &Args, target: &mut dyn Target) -> Step {
     if args.keys {
-        return Step::Keys(args.command.clone());
+        return Step::Keys(name.into());
     }
     // An unknown command is reported by the run, so a failed look-up only means no declared types.
-    let commands = target.commands(&Globs::only(&args.command)).unwrap_or_default();
-    let mut params = commands
-        .into_iter()
-        .find(|command| command.name == args.command)
-        .unwrap_or_default()
-        .params;
+    let commands = target.commands(&Globs::only(name)).unwrap_or_default();
+    let mut params =
+        commands.into_iter().find(|command| command.name == name).unwrap_or_default().params;
     if params.len() > args.args.len() {
         params.retain(|param| param.name != caretcheck_core::COUNT);
     }
@@ -99,7 +114,7 @@ fn step(args: &Args, target: &mut dyn Target) -> Step {
             (_, value) => value,
         }
     });
-    Step::run(args.command.as_str(), typed.collect())
+    Step::run(name, typed.collect())
 }
 
 fn side(pairs: &[String]) -> Result<Side, Error> {

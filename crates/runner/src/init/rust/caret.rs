@@ -1,0 +1,5 @@
+mod adapter;
+
+fn main() -> std::process::ExitCode {
+    adapter::commands().test("tests")
+}
