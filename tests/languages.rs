@@ -201,3 +201,13 @@ fn a_judge_is_told_the_language_of_a_case_that_has_one() {
         assert_eq!(prompts.contains("(language lua)"), is_told, "{prompts}");
     }
 }
+
+#[test]
+fn a_contract_may_use_what_only_the_mode_of_the_language_defines() {
+    let Some(_) = editor("emacs") else { return };
+    let package = "(defun home () \"Go home.\n@check (integerp python-indent-offset)\" \
+        (interactive) (goto-char 1))";
+    let project = Project::with(&[("home.el", package)]);
+    let fuzz = "caretcheck fuzz emacs home --load home.el --language python --cases 10 --jobs 1";
+    project.shell(fuzz).exits(0).says("@check (integerp python-indent-offset)");
+}

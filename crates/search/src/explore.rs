@@ -8,7 +8,7 @@ use caretcheck_core::{Case, Command, Error, Outcome, Step, stable_hash};
 use caretcheck_script::vocabulary::PROPERTIES;
 
 use crate::duplicates::keep_clearest;
-use crate::generate::{CaseGenerator, Hints, Provenance};
+use crate::generate::{CaseGenerator, Hints, Language, Provenance};
 use crate::observation::Observation;
 use crate::options::{DEFAULT_CASES, Options};
 use crate::oracle::{CheckResult, Oracles, oracles_of};
@@ -182,10 +182,11 @@ impl Explorer<'_, '_> {
 
     fn validate_oracles(&mut self) -> Result<(), Error> {
         let command = &self.task.subject.command;
+        let language = self.options.material.languages.first().and_then(Language::for_case);
         self.task.oracles.iter().try_for_each(|oracle| {
             let place = format!("`{}` of `{}`", oracle.label().unwrap_or_default(), command.name);
             oracle
-                .validate(command, self.worker.target.as_mut())
+                .validate(command, language.as_deref(), self.worker.target.as_mut())
                 .map_err(|error| error.within(place))
         })
     }

@@ -47,7 +47,8 @@ impl Language {
         Self { name: name.into(), is_from_setup: false, grammar }
     }
 
-    fn for_case(&self) -> Option<Arc<str>> {
+    /// What a case in this language names.
+    pub(crate) fn for_case(&self) -> Option<Arc<str>> {
         (!self.is_from_setup).then(|| self.name.clone())
     }
 }

@@ -48,8 +48,14 @@ impl Oracle for EditorCode {
     }
 
     /// A mistake in the code must not pass for a crash of the command.
-    fn validate(&self, _: &Command, target: &mut dyn Target) -> Result<(), Error> {
+    fn validate(
+        &self,
+        _: &Command,
+        language: Option<&str>,
+        target: &mut dyn Target,
+    ) -> Result<(), Error> {
         let case = Case::new(State::new("a b", Selection::at(1))?, vec![self.step()]);
+        let case = Case { language: language.map(Into::into), ..case };
         match run_all(target, &[case])?.remove(0) {
             Err(rejection) if rejection.step.is_some() => Err(Error::new(rejection.reason)),
             Ok(trace) => match trace.outcomes.last() {

@@ -15,7 +15,12 @@ pub(crate) trait Oracle: Send + Sync {
     fn label(&self) -> Option<String>;
 
     /// Fails if it could never apply, which would look as if it always held.
-    fn validate(&self, _command: &Command, _target: &mut dyn Target) -> Result<(), Error> {
+    fn validate(
+        &self,
+        _command: &Command,
+        _language: Option<&str>,
+        _target: &mut dyn Target,
+    ) -> Result<(), Error> {
         Ok(())
     }
 

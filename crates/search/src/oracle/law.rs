@@ -97,7 +97,12 @@ impl Oracle for Law {
         Some(format!("@law {}", self.written))
     }
 
-    fn validate(&self, command: &Command, target: &mut dyn Target) -> Result<(), Error> {
+    fn validate(
+        &self,
+        command: &Command,
+        _: Option<&str>,
+        target: &mut dyn Target,
+    ) -> Result<(), Error> {
         if self.relation.is_some_and(Relation::names_other) {
             target.commands(&Globs::only(&self.argument)).map(drop)
         } else if self.is("repeats") && command.count_index().is_none() {
