@@ -4,6 +4,7 @@ mod audit;
 mod bless;
 mod config;
 mod convert;
+mod coverage;
 mod editor_search;
 mod emacs;
 mod faults;

@@ -65,6 +65,7 @@ impl Preparation {
             setups: self.setup.clone(),
             language: None,
             timeout: self.timeout,
+            coverage: None,
         }
     }
 

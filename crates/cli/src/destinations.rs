@@ -21,6 +21,7 @@ pub(crate) enum Kind {
     Junit,
     Page,
     Log,
+    Coverage,
     Calibration,
     Tests,
     LispTests,
@@ -97,6 +98,7 @@ impl Kind {
         match self {
             Self::Junit => "a JUnit report",
             Self::Page => "a page that caretcheck wrote",
+            Self::Coverage => "an lcov report",
             Self::Log => "a log of observations",
             Self::Calibration => "a saved calibration",
             Self::Tests => "a file of .caret tests",
@@ -122,6 +124,7 @@ impl Kind {
                     && head.contains("default-src 'none'")
                     && head.contains("<title>caretcheck</title>")
             }
+            Self::Coverage => ["TN:", "SF:"].iter().any(|start| head(file).starts_with(start)),
             Self::Log => starts_with_object(file, &["command", "start", "steps", "outcome"]),
             Self::Calibration => starts_with_object(file, &["version", "sets", "invariance"]),
             Self::Tests => {

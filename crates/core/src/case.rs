@@ -137,11 +137,13 @@ pub struct Trace {
     pub outcomes: Vec<Outcome>,
     /// The places in the source that the last step reached, when the target tracks them.
     pub hits: Vec<Hit>,
+    /// The sites that the steps before it reached, in no order.
+    pub earlier_sites: Vec<u32>,
 }
 
 impl Trace {
     pub fn new(start: State, outcomes: Vec<Outcome>) -> Self {
-        Self { start, outcomes, hits: Vec::new() }
+        Self { start, outcomes, hits: Vec::new(), earlier_sites: Vec::new() }
     }
 
     /// The state that the step with this index began in.

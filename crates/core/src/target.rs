@@ -1,4 +1,6 @@
+use std::collections::BTreeSet;
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +24,22 @@ pub trait Target {
     /// Makes later traces hold [`Trace::hits`], where the target can see its commands' source.
     fn track_hits(&mut self) {}
 
-    /// The statements that `command` could reach, where the target can see them.
-    fn statements(&self, _command: &str) -> Vec<Statement> {
-        Vec::new()
+    /// Lets a target for which tracking is costly leave out the hits of the next cases.
+    fn pause_hits(&mut self, _paused: bool) {}
+
+    /// The statements that `command` could reach, where the target can see them. One that cannot
+    /// follow calls gives those of the functions in which the command `reached` some site.
+    fn statements(
+        &mut self,
+        _command: &str,
+        _reached: &BTreeSet<u32>,
+    ) -> Result<Vec<Statement>, Error> {
+        Ok(Vec::new())
+    }
+
+    /// Every statement that the target can track.
+    fn all_statements(&mut self) -> Result<Vec<Statement>, Error> {
+        Ok(Vec::new())
     }
 
     /// What has happened since the last call that no case's result shows.
@@ -84,7 +99,9 @@ pub fn run_all(
 pub struct Statement {
     /// As in [`crate::Hit::site`].
     pub site: u32,
+    /// The file's name in reports, which is the same on every machine.
     pub file: String,
+    pub path: PathBuf,
     pub line: usize,
 }
 

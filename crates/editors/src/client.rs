@@ -1,17 +1,21 @@
 //! A child process as a target: batches, restarts, and finding the step that hung or died.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use caretcheck_core::{
-    Abilities, Case, Command, Error, Event, Globs, Outcome, Rejection, Target, Trace, did_you_mean,
+    Abilities, Case, Command, Error, Event, Globs, Outcome, Rejection, Statement, Target, Trace,
+    did_you_mean,
 };
+use serde::de::DeserializeOwned;
 
 use crate::connection::{Connection, Fault};
 use crate::process::{Silence, overlong};
 use crate::program::{Launch, Place, Program};
-use crate::wire::{CaseReply, Catalogue, Entry, Ran, Request, WireCase};
+use crate::source_map::SourceMap;
+use crate::wire::{CaseReply, Catalogue, Entry, Functions, Ran, Request, WireCase};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Cases in one request.
@@ -36,11 +40,17 @@ pub(crate) struct Client {
     /// Every command's name, once a hint has needed them.
     names: Option<Vec<String>>,
     events: Vec<Event>,
+    offers_coverage: bool,
+    wants_hits: bool,
+    hits_paused: bool,
+    /// Asked for when it is first needed.
+    source: Option<SourceMap>,
 }
 
 impl Client {
     pub(crate) fn open(program: Program, launch: &Launch) -> Result<Self, Error> {
         let (connection, abilities) = Connection::open(&program, launch)?;
+        let offers_coverage = connection.offers_coverage;
         let (launch, connection) = (launch.clone(), Some(connection));
         Ok(Self {
             program,
@@ -51,6 +61,10 @@ impl Client {
             waiting: BTreeMap::new(),
             names: None,
             events: Vec::new(),
+            offers_coverage,
+            wants_hits: false,
+            hits_paused: false,
+            source: None,
         })
     }
 
@@ -82,24 +96,75 @@ impl Client {
         &cases[..cases.iter().take_while(|case| case.language == first.language).count()]
     }
 
-    fn list(&mut self, request: &Request) -> Result<Vec<Entry>, Error> {
+    fn ask<T: DeserializeOwned>(&mut self, request: &Request, doing: &str) -> Result<T, Error> {
         let mut connection = self.take_connection()?;
-        match connection.ask::<Catalogue>(request) {
-            Ok(catalogue) => {
+        match connection.track(false).and_then(|()| connection.ask(request)) {
+            Ok(reply) => {
                 self.connection = Some(connection);
-                Ok(catalogue.commands)
+                Ok(reply)
             }
-            Err(fault) => Err(connection.explain(fault, "listing its commands")),
+            Err(fault) => Err(connection.explain(fault, doing)),
         }
+    }
+
+    fn list(&mut self, request: &Request) -> Result<Vec<Entry>, Error> {
+        Ok(self.ask::<Catalogue>(request, "listing its commands")?.commands)
+    }
+
+    /// It is empty for a program that offers no coverage.
+    fn source(&mut self) -> Result<&SourceMap, Error> {
+        if self.source.is_none() && self.offers_coverage {
+            let Functions { functions } = self.ask(&Request::Functions, "listing its functions")?;
+            let folder = match &self.program.place {
+                Place::Folder(folder) => folder,
+                Place::Scratch { .. } => Path::new(""),
+            };
+            self.source = Some(SourceMap::new(&functions, &self.launch.loads, folder));
+        }
+        Ok(self.source.get_or_insert_default())
+    }
+
+    /// Like `exchange`, with hits if they are wanted. Tracking deepens the stack and shows in
+    /// messages, so a case that crashes is run again without it, and keeps only its hits.
+    fn exchange_tracked(&mut self, cases: &[&Case], limit: Duration) -> Result<Exchanged, Error> {
+        let tracked = self.wants_hits && !self.hits_paused && !self.source()?.all().is_empty();
+        let (mut answered, fault) = self.exchange(cases, limit, tracked)?;
+        let crashed = answered.iter_mut().zip(cases).filter_map(|(ran, case)| match ran {
+            Ran::Traced(trace)
+                if tracked && matches!(trace.outcomes.last(), Some(Outcome::Crash(_))) =>
+            {
+                Some((trace, *case))
+            }
+            _ => None,
+        });
+        let (traces, again): (Vec<_>, Vec<_>) = crashed.unzip();
+        if !again.is_empty() {
+            let known_events = self.events.len();
+            for (trace, ran) in traces.into_iter().zip(self.exchange(&again, limit, false)?.0) {
+                if let Ran::Traced(plain) = ran {
+                    trace.outcomes = plain.outcomes;
+                }
+            }
+            self.events.truncate(known_events);
+        }
+        Ok((answered, fault))
     }
 
     /// Runs `cases` as one request, and those left in a new process whenever the program asks for
     /// one. If they are not all answered, the program is given back too.
-    fn exchange(&mut self, cases: &[&Case], limit: Duration) -> Result<Exchanged, Error> {
+    fn exchange(
+        &mut self,
+        cases: &[&Case],
+        limit: Duration,
+        tracked: bool,
+    ) -> Result<Exchanged, Error> {
         let mut answered = Vec::with_capacity(cases.len());
         let mut restarted_at = None;
         loop {
             let mut connection = self.take_connection()?;
+            if let Err(fault) = connection.track(tracked) {
+                return Err(connection.explain(fault, "preparing to track lines"));
+            }
             match self.request(&mut connection, cases, limit, &mut answered) {
                 Ok(()) if answered.len() == cases.len() => {
                     self.connection = Some(connection);
@@ -144,7 +209,9 @@ impl Client {
                     let why = reply.because.take().unwrap_or("the program asked for it".into());
                     self.events.push(Event::Restart(why));
                 }
-                (!reply.restart).then(|| reply.read(case, &self.abilities)).transpose()
+                (!reply.restart)
+                    .then(|| reply.read(case, &self.abilities, self.source.as_ref()))
+                    .transpose()
             };
             let Some(ran) = connection.receive(limit, read)? else { break };
             answered.push(ran);
@@ -164,7 +231,7 @@ impl Client {
         let mut so_far: Option<Trace> = None;
         for len in 0..=case.steps.len() {
             let shorter = Case { steps: case.steps[..len].to_vec(), ..case.clone() };
-            let (mut answered, fault) = self.exchange(&[&shorter], timeout)?;
+            let (mut answered, fault) = self.exchange(&[&shorter], timeout, false)?;
             let (why, ending): (_, fn(String) -> Outcome) = match (answered.pop(), fault) {
                 (Some(Ran::Traced(trace)), _) if len < case.steps.len() && goes_on(&trace) => {
                     so_far = Some(trace);
@@ -273,7 +340,7 @@ impl Target for Client {
             let held = batch.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
             let held: Vec<&Case> = held.map(|(case, _)| case).collect();
             // A short wait is enough to suspect a case, since it then gets its full time alone.
-            let (answered, fault) = self.exchange(&held, self.timeout() / 3)?;
+            let (answered, fault) = self.exchange_tracked(&held, self.timeout() / 3)?;
             let mut event = fault.map(|(silence, connection)| match silence {
                 Silence::Died => Event::Death(connection.describe_death()),
                 _ => {
@@ -301,6 +368,26 @@ impl Target for Client {
             }
         }
         Ok(results)
+    }
+
+    fn track_hits(&mut self) {
+        self.wants_hits = true;
+    }
+
+    fn pause_hits(&mut self, paused: bool) {
+        self.hits_paused = paused;
+    }
+
+    fn statements(
+        &mut self,
+        command: &str,
+        reached: &BTreeSet<u32>,
+    ) -> Result<Vec<Statement>, Error> {
+        Ok(if reached.is_empty() { Vec::new() } else { self.source()?.around(command, reached) })
+    }
+
+    fn all_statements(&mut self) -> Result<Vec<Statement>, Error> {
+        Ok(self.source()?.all().to_vec())
     }
 
     fn take_events(&mut self) -> Vec<Event> {

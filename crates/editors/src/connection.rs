@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::process::{Line, Process, Silence, overlong};
 use crate::program::{Launch, Program};
-use crate::wire::{Failure, Hello, Request, VERSION, Version};
+use crate::wire::{Failure, Hello, Request, Tracking, VERSION, Version};
 
 /// For requests other than `run`. Loading a large package, or building the program, takes a while.
 const SLOW_REPLY: Duration = Duration::from_secs(60);
@@ -15,6 +15,9 @@ const SLOW_REPLY: Duration = Duration::from_secs(60);
 pub(crate) struct Connection {
     process: Process,
     label: String,
+    pub(crate) offers_coverage: bool,
+    /// Whether its results hold hits.
+    tracking: bool,
 }
 
 /// Why a request came to nothing. The connection is of no more use after any of these.
@@ -25,8 +28,12 @@ pub(crate) enum Fault {
 
 impl Connection {
     pub(crate) fn open(program: &Program, launch: &Launch) -> Result<(Self, Abilities), Error> {
-        let mut connection =
-            Self { process: Process::start(program)?, label: program.label.clone() };
+        let mut connection = Self {
+            process: Process::start(program)?,
+            label: program.label.clone(),
+            offers_coverage: false,
+            tracking: false,
+        };
         let (load, prelude) = (launch.loads.as_slice().into(), launch.preludes.as_slice().into());
         let hello = Request::Hello { protocol: VERSION, load, prelude };
         match connection.send(&hello).and_then(|()| connection.read_hello()) {
@@ -44,8 +51,23 @@ impl Connection {
                     self.label
                 ))))
             }
-            _ => self.decode(&line, |hello: Hello| Ok(hello.into_abilities(&self.label))),
+            _ => {
+                let hello: Hello = self.decode(&line, Ok)?;
+                self.offers_coverage = hello.coverage;
+                Ok(hello.into_abilities(&self.label))
+            }
         }
+    }
+
+    /// Has the program begin or stop tracking lines, unless it is already so.
+    pub(crate) fn track(&mut self, on: bool) -> Result<(), Fault> {
+        if on != self.tracking {
+            self.send(&Request::Track { on })?;
+            self.tracking = self.receive(SLOW_REPLY, |Tracking { tracking }| {
+                if tracking == on { Ok(on) } else { Err(format!("`tracking` should be {on}")) }
+            })?;
+        }
+        Ok(())
     }
 
     /// Sends a request that has one reply.
@@ -119,7 +141,7 @@ impl Connection {
 
     /// Ends the process, which failed while `doing` something other than a case.
     pub(crate) fn explain(self, fault: Fault, doing: &str) -> Error {
-        let Self { process, label } = self;
+        let Self { process, label, .. } = self;
         match fault {
             Fault::Broken(error) => error,
             Fault::Silent(Silence::Died) => {

@@ -14,6 +14,7 @@ mod probe;
 mod process;
 mod program;
 mod server;
+mod source_map;
 mod user_program;
 mod watchdog;
 mod wire;

@@ -11,7 +11,7 @@ pub fn probe(line: &[u8]) -> Result<bool, Error> {
     let steps = ["one", "two"].map(|name| Step::Eval(name.into()));
     let case = Case::new(State::new("é😀\nab", Selection::at(1))?, steps.into());
     let reply = serde_json::from_slice::<CaseReply>(line).ok();
-    let ran = reply.and_then(|reply| reply.read(&case, &abilities).ok());
+    let ran = reply.and_then(|reply| reply.read(&case, &abilities, None).ok());
     if let Some(Ran::Traced(trace)) = &ran
         && !(1..=case.steps.len()).contains(&trace.outcomes.len())
     {

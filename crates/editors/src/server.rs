@@ -38,6 +38,9 @@ fn answer(target: &mut dyn Target, request: Request, output: &mut impl Write) ->
             let commands = commands.map(Description::new).map(Entry::Described).collect();
             reply(output, &Catalogue { commands })
         }
+        Request::Functions | Request::Track { .. } => {
+            Err(Error::new("this program does not offer coverage"))
+        }
         // One at a time, so that the replies before a hang or an abort get out.
         Request::Run { cases } => cases.into_iter().try_for_each(|case| {
             let case = [case.into_case()?];

@@ -16,6 +16,8 @@ pub(crate) use case::{WireCase, WireStep};
 use case::{WireSide, wire_side};
 pub(crate) use reply::{CaseReply, Ran};
 
+use crate::source_map::Lines;
+
 pub(crate) const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -38,12 +40,28 @@ pub(crate) enum Request<'a> {
     Run {
         cases: Vec<WireCase<'a>>,
     },
+    Functions,
+    Track {
+        on: bool,
+    },
 }
 
 /// The reply, to any request, of a program that cannot go on.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Failure {
     pub(crate) error: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `functions`")]
+pub(crate) struct Functions {
+    pub(crate) functions: Vec<Lines>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `tracking`")]
+pub(crate) struct Tracking {
+    pub(crate) tracking: bool,
 }
 
 /// As much of [`Hello`] as every version has.
@@ -71,6 +89,8 @@ pub(crate) struct Hello<'a> {
     repeat: Option<WireStep<'a>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     languages: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) coverage: bool,
 }
 
 impl<'a> Hello<'a> {
@@ -86,6 +106,7 @@ impl<'a> Hello<'a> {
             undo: abilities.undo.as_ref().map(WireStep::new),
             repeat: abilities.repeat.as_ref().map(WireStep::new),
             languages: abilities.languages,
+            coverage: false,
         }
     }
 

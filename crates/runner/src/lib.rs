@@ -4,6 +4,7 @@
 
 mod bless;
 mod config;
+mod coverage;
 mod diff;
 mod explain;
 pub mod files;
@@ -20,6 +21,7 @@ mod test_file;
 mod test_run;
 pub mod toml_file;
 
+pub use coverage::Coverage;
 pub use diff::excerpt;
 pub use explain::explain;
 pub use init::init;

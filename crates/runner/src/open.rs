@@ -1,5 +1,6 @@
 //! Starts the target that a spec names.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -29,6 +30,10 @@ impl TargetSpec {
             Kind::Program { argv, folder } => {
                 caretcheck_editors::open_program(argv, folder, &launch)?
             }
+        };
+        let target = match &self.coverage {
+            Some(coverage) => coverage.record(target)?,
+            None => target,
         };
         let setups = self.all_setups().into_iter().map(Arc::from).collect();
         let language = self.language.as_deref().map(Arc::from);
@@ -133,8 +138,20 @@ impl Target for Prepared {
         self.target.track_hits();
     }
 
-    fn statements(&self, command: &str) -> Vec<Statement> {
-        self.target.statements(command)
+    fn pause_hits(&mut self, paused: bool) {
+        self.target.pause_hits(paused);
+    }
+
+    fn statements(
+        &mut self,
+        command: &str,
+        reached: &BTreeSet<u32>,
+    ) -> Result<Vec<Statement>, Error> {
+        self.target.statements(command, reached)
+    }
+
+    fn all_statements(&mut self) -> Result<Vec<Statement>, Error> {
+        self.target.all_statements()
     }
 
     fn take_events(&mut self) -> Vec<Event> {

@@ -7,7 +7,7 @@ use caretcheck_core::{Error, Event, pool};
 use caretcheck_format::{Settings, Test};
 
 use crate::files::{absolute, folder_of};
-use crate::{Observed, Session, TargetSpec, TestFile, TestStatus};
+use crate::{Coverage, Observed, Session, TargetSpec, TestFile, TestStatus};
 
 /// What the command line adds to, or puts in place of, the files' own settings.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +19,7 @@ pub struct Overrides {
     /// For the tests that name none.
     pub language: Option<String>,
     pub timeout: Option<Duration>,
+    pub coverage: Option<Coverage>,
 }
 
 impl Overrides {
@@ -35,6 +36,7 @@ impl Overrides {
         (spec.preludes, spec.setups, spec.timeout) =
             (settings.preludes.clone(), self.setups.clone(), self.timeout);
         spec.language.clone_from(&self.language);
+        spec.coverage.clone_from(&self.coverage);
         Ok(spec)
     }
 }

@@ -9,6 +9,7 @@ use caretcheck_editors::{Driver, driver_named};
 use caretcheck_format::{Settings, language_name};
 
 use crate::config::{self, CONFIG_FILE, Entry, EntryKind, editor_names};
+use crate::coverage::Coverage;
 use crate::files::{absolute, folder_of, relative};
 use crate::toml_file;
 
@@ -25,6 +26,8 @@ pub struct TargetSpec {
     pub language: Option<String>,
     /// For one case in another process. It wins over the configured one.
     pub timeout: Option<Duration>,
+    /// Where the lines that its cases reach are counted.
+    pub coverage: Option<Coverage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -123,6 +126,7 @@ impl TargetSpec {
             setups: Vec::new(),
             language: None,
             timeout: None,
+            coverage: None,
         }
     }
 

@@ -99,8 +99,12 @@ pub(crate) fn source(library: &Library, command: &str) -> String {
     bodies.iter().map(|body| library.sources.text(*body.start(), *body.end()) + "\n").collect()
 }
 
-pub(crate) fn statements(library: &Library, command: &str) -> Vec<Statement> {
-    let bodies = reachable(library, command);
+/// Those that `command` can reach, or without one, those of every function.
+pub(crate) fn statements(library: &Library, command: Option<&str>) -> Vec<Statement> {
+    let bodies = match command {
+        Some(command) => reachable(library, command),
+        None => bodies(library).into_iter().map(|(_, body)| body).collect(),
+    };
     let mut positions = BTreeSet::new();
     for ast in library.all_files() {
         ast.walk(&mut |path| {
@@ -117,7 +121,8 @@ pub(crate) fn statements(library: &Library, command: &str) -> Vec<Statement> {
         positions.into_iter().filter(|position| bodies.iter().any(|body| body.contains(position)));
     let statement = |position| {
         let (file, line) = library.sources.file_and_line(position);
-        Statement { site: site(position), file: file.to_owned(), line }
+        let path = library.sources.path(position);
+        Statement { site: site(position), file: file.to_owned(), path, line }
     };
     inside.map(statement).collect()
 }

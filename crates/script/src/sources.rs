@@ -163,6 +163,11 @@ impl Sources {
         self.file_of(line).map_or(("", line), |file| (&file.name, line - file.lines_before))
     }
 
+    pub(crate) fn path(&self, position: Position) -> PathBuf {
+        let file = position.line().and_then(|line| self.file_of(line));
+        file.map(|file| file.path.clone()).unwrap_or_default()
+    }
+
     /// `file:line`.
     pub(crate) fn place(&self, position: Position) -> String {
         let (file, line) = self.file_and_line(position);

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use caretcheck_core::{
@@ -107,6 +108,9 @@ impl RhaiTarget {
         }
         let mut trace = Trace::new(start, Vec::with_capacity(case.steps.len()));
         for (index, step) in case.steps.iter().enumerate() {
+            if let (Some(watch), 1..) = (&self.watch, index) {
+                trace.earlier_sites.extend(watch.borrow().hits.keys());
+            }
             let outcome = self.run_step(&buffer, step);
             trace.outcomes.push(outcome.map_err(|reason| Rejection::of_step(index, reason))?);
             if trace.outcomes[index].state().is_none() {
@@ -340,7 +344,11 @@ impl Target for RhaiTarget {
         });
     }
 
-    fn statements(&self, command: &str) -> Vec<Statement> {
-        catalogue::statements(&self.library, command)
+    fn statements(&mut self, command: &str, _: &BTreeSet<u32>) -> Result<Vec<Statement>, Error> {
+        Ok(catalogue::statements(&self.library, Some(command)))
+    }
+
+    fn all_statements(&mut self) -> Result<Vec<Statement>, Error> {
+        Ok(catalogue::statements(&self.library, None))
     }
 }

@@ -300,7 +300,10 @@ impl Explorer<'_, '_> {
                 (waiting, provenances) =
                     all.filter(|(case, _)| !case.steps.iter().any(is_excluded)).unzip();
             }
+            // Follow-ups and shrinking have no use for hits.
+            self.worker.target.pause_hits(false);
             let results = self.worker.observe_some(&mut waiting, false)?;
+            self.worker.target.pause_hits(true);
             may_exclude = matches!(results.last(), Some(Ok(last)) if last.trace().hung());
             for (provenance, result) in provenances.drain(..results.len()).zip(results) {
                 match result {

@@ -109,6 +109,7 @@ impl<'a> Worker<'a> {
     ) -> Result<Self, Error> {
         let mut target = (targets.open)()?;
         target.track_hits();
+        target.pause_hits(true);
         let reference = targets.reference.map(|open| open()).transpose()?;
         let (mut abilities, mut reference_name) = (target.abilities().clone(), String::new());
         if let Some(other) = reference.as_ref().map(|reference| reference.abilities()) {

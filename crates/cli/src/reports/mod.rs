@@ -1,5 +1,6 @@
 //! Draws reports: for the terminal, as JUnit XML, as GitHub annotations and as a web page.
 
+mod coverage;
 mod entry;
 pub(crate) mod github;
 pub(crate) mod html;
@@ -13,6 +14,7 @@ use caretcheck_audit::report::Report;
 use caretcheck_core::{Error, chars};
 use caretcheck_runner::style::{NOTICE, paint};
 
+pub(crate) use self::coverage::Lcov;
 pub(crate) use self::entry::{Entry, Standing};
 use self::html::{Card, Page, Status};
 use crate::destinations::{Destination, Kind};
@@ -86,6 +88,7 @@ pub(crate) fn write_error(error: &Error, to: &[&Destination], annotates: bool, o
         let _ = match kind {
             Kind::Junit => junit::write(&entries, path),
             Kind::Page => error_page(error).write(path),
+            Kind::Coverage => caretcheck_runner::files::write(path, b""),
             Kind::Log | Kind::Calibration | Kind::Tests | Kind::LispTests => Ok(()),
         };
     }

@@ -4,7 +4,7 @@ use caretcheck_audit::report::{CommandEntry, FindingEntry, Report, describe};
 use caretcheck_core::chars::visible;
 use caretcheck_runner::style::{BAD, GOOD, NOTICE, QUIET, STRONG, labelled, paint};
 
-use super::judge;
+use super::{coverage, judge};
 use crate::output::{Output, count, shown};
 
 /// Without `--laws`.
@@ -73,7 +73,7 @@ pub(crate) fn heading(entry: &CommandEntry) -> String {
         }
     }
     if !entry.unreached.is_empty() {
-        line += &format!("; never reached {}", visible(&entry.unreached.join(", ")));
+        line += &format!("; never reached {}", visible(&coverage::ranges(&entry.unreached)));
     }
     line
 }

@@ -12,7 +12,7 @@ use crate::args::{Selection, duration, inputs_of_target, typed};
 use crate::destinations::{Destination, Kind};
 use crate::log::Log;
 use crate::output::{Output, Status, shell_word};
-use crate::reports::Reports;
+use crate::reports::{Lcov, Reports};
 use crate::searching::{Bar, Generators};
 
 /// How many cases of each command a page shows.
@@ -49,6 +49,8 @@ pub(crate) struct Args {
     pub laws: bool,
     #[command(flatten)]
     pub reports: Reports,
+    #[command(flatten)]
+    lcov: Lcov,
     #[command(flatten)]
     reference: Reference,
     #[command(flatten)]
@@ -94,7 +96,7 @@ fn name_pair(written: &str) -> Result<(String, String), String> {
 impl Args {
     pub(crate) fn destinations(&self) -> Vec<Destination> {
         let log = Destination::of("--log", &self.log, Kind::Log);
-        self.reports.destinations().into_iter().chain(log).collect()
+        self.reports.destinations().into_iter().chain(log).chain(self.lcov.destination()).collect()
     }
 
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
@@ -128,7 +130,8 @@ pub(crate) fn search(
     output: &Output,
     adjust: impl FnOnce(&mut Request),
 ) -> Result<Status, Error> {
-    let (spec, globs) = args.selection.resolve()?;
+    let (mut spec, globs) = args.selection.resolve()?;
+    spec.coverage = args.lcov.counts();
     let Reference { against, against_load, against_setup, map, differences } = &args.reference;
     let overrides = Overrides {
         target: against.clone(),
@@ -136,6 +139,7 @@ pub(crate) fn search(
         setups: against_setup.clone(),
         language: None,
         timeout: spec.timeout,
+        coverage: None,
     };
     let reference =
         against.as_ref().map(|_| overrides.spec(&Default::default(), ".".as_ref())).transpose()?;
@@ -177,6 +181,7 @@ pub(crate) fn search(
         return Err(Error::new(why));
     }
     args.reports.write_search(&report, args.selection.target(), args.laws, output)?;
+    args.lcov.write(output)?;
     let (out, suite) = (shell_word(&args.out), shell_word(&args.suite));
     if report.findings.iter().any(|finding| !finding.filed) {
         let suite = if suite == SUITE { String::new() } else { format!(" --suite {suite}") };

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::args::Selection;
 use crate::destinations::{Destination, Kind};
 use crate::output::{Output, Status, count, shell_word, shown};
-use crate::reports::{html, text};
+use crate::reports::{Lcov, html, text};
 use crate::searching::{Bar, Generators};
 
 /// Write tests that capture what commands do now, and so pass by construction
@@ -38,13 +38,19 @@ pub(crate) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
+    lcov: Lcov,
+    #[command(flatten)]
     generators: Generators,
 }
 
 impl Args {
     pub(crate) fn destinations(&self) -> Vec<Destination> {
         let tests = Destination::of("--output", &self.output, Kind::Tests);
-        tests.into_iter().chain(Destination::of("--html", &self.html, Kind::Page)).collect()
+        tests
+            .into_iter()
+            .chain(Destination::of("--html", &self.html, Kind::Page))
+            .chain(self.lcov.destination())
+            .collect()
     }
 
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
@@ -56,7 +62,8 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     if let Some(path) = args.output.as_ref().filter(|path| path.is_file() && !args.force) {
         return Err(exists(path));
     }
-    let (spec, globs) = args.selection.resolve()?;
+    let (mut spec, globs) = args.selection.resolve()?;
+    spec.coverage = args.lcov.counts();
     let options = Options {
         picks: args.cases as usize,
         cases: args.search,
@@ -94,6 +101,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     if let Some(path) = &args.html {
         html::of_generated(&report, args.selection.target()).write(path)?;
     }
+    args.lcov.write(output)?;
     let place =
         args.output.as_deref().map(|path| format!(" to {}", shown(path))).unwrap_or_default();
     output.aside(format!("wrote {}{place}, seed {}", count(tests, "test"), report.seed));

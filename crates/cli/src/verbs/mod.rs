@@ -91,6 +91,7 @@ impl Verb {
 
     fn destinations(&self) -> Vec<Destination> {
         match self {
+            Self::Test(args) => args.destinations(),
             Self::Gen(args) => args.destinations(),
             Self::Fuzz(args) => args.destinations(),
             Self::Audit(args) => args.search.destinations(),

@@ -11,9 +11,9 @@ use caretcheck_runner::{
 };
 
 use crate::args::{Jobs, Preparation, typed_without};
-use crate::destinations::inputs_of_tests;
+use crate::destinations::{Destination, inputs_of_tests};
 use crate::output::{Output, Status, count, shell_word, shown};
-use crate::reports::{Entry, Reports, Standing};
+use crate::reports::{Entry, Lcov, Reports, Standing};
 use report::{Ending, Row, Totals};
 
 /// Run .caret files
@@ -36,10 +36,12 @@ pub(crate) struct Args {
     #[arg(long)]
     bless: bool,
     /// Keep going, and run again whatever a change touches
-    #[arg(long, conflicts_with_all = ["bless", "Reports"])]
+    #[arg(long, conflicts_with_all = ["bless", "Reports", "coverage"])]
     watch: bool,
     #[command(flatten)]
     pub reports: Reports,
+    #[command(flatten)]
+    lcov: Lcov,
     #[command(flatten)]
     preparation: Preparation,
     #[command(flatten)]
@@ -47,6 +49,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    pub(crate) fn destinations(&self) -> Vec<Destination> {
+        self.reports.destinations().into_iter().chain(self.lcov.destination()).collect()
+    }
+
     pub(crate) fn inputs(&self) -> Vec<PathBuf> {
         inputs_of_tests(&self.paths, &self.preparation.overrides(self.target.as_deref()))
     }
@@ -55,6 +61,7 @@ impl Args {
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let overrides = Overrides {
         language: args.language.clone(),
+        coverage: args.lcov.counts(),
         ..args.preparation.overrides(args.target.as_deref())
     };
     let run = &TestRun {
@@ -113,6 +120,7 @@ fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error
     death.iter().for_each(|message| output.aside(message));
     args.reports.write(&entries, output)?;
     args.reports.write_page(|| page::of(&rows, &results, &observed))?;
+    args.lcov.write(output)?;
     output.json(|| report::document(&rows))?;
     if totals.skipped == rows.len() {
         output.aside("Nothing ran: every test is skipped.");

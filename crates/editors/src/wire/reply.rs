@@ -4,6 +4,7 @@ use caretcheck_core::{Abilities, Case, Outcome, Rejection, Selection, State, Syn
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::case::{WireSelection, WireSide, wire_side};
+use crate::source_map::{Lines, SourceMap};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with `steps`, `reject` or `unknown`")]
@@ -57,7 +58,12 @@ impl CaseReply {
     }
 
     /// An error says why this cannot be the reply to `case`.
-    pub(crate) fn read(self, case: &Case, abilities: &Abilities) -> Result<Ran, String> {
+    pub(crate) fn read(
+        self,
+        case: &Case,
+        abilities: &Abilities,
+        source: Option<&SourceMap>,
+    ) -> Result<Ran, String> {
         if let Some(name) = self.unknown {
             let index = case.steps.iter().position(|step| step.command() == Some(&name));
             return index.map(Ran::Unknown).ok_or(format!("no step of the case runs `{name}`"));
@@ -78,7 +84,12 @@ impl CaseReply {
         }
         let (given, wanted) = (changes.len(), case.steps.len());
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(given);
+        let (mut hits, mut earlier_sites) = (Vec::new(), Vec::new());
         for change in changes {
+            if let Some(source) = source {
+                let earlier = std::mem::replace(&mut hits, source.hits(&change.hits));
+                earlier_sites.extend(earlier.iter().map(|hit| hit.site));
+            }
             let before = outcomes.last().map_or(Some(&start), Outcome::state);
             let before = before.ok_or("`steps` goes on after a step that ended the case")?;
             let says_it_ended = change.ends_the_case();
@@ -94,7 +105,7 @@ impl CaseReply {
         if given > wanted || given < wanted && !ended {
             return Err(format!("the length of `steps` is {given}, and the case has {wanted}"));
         }
-        Ok(Ran::Traced(Trace::new(start, outcomes)))
+        Ok(Ran::Traced(Trace { hits, earlier_sites, ..Trace::new(start, outcomes) }))
     }
 }
 
@@ -124,6 +135,8 @@ struct Change {
     hang: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blocked: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hits: Vec<Lines>,
 }
 
 fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<usize>>, D::Error> {

@@ -9,6 +9,7 @@
 
 (require 'caretcheck-catalogue)
 (require 'caretcheck-check)
+(require 'caretcheck-coverage)
 (require 'caretcheck-errors)
 (require 'caretcheck-evil)
 (require 'caretcheck-input)
@@ -341,7 +342,7 @@ has the syntax flag FLAG followed by one that has the next flag."
                  results)
              (while steps
                (let ((step (pop steps)))
-                 (push (caretcheck-case--step step index) results)
+                 (push (caretcheck-coverage-step #'caretcheck-case--step step index) results)
                  (setq index (1+ index))
                  (cond ((memq (caar results) '(:crash :blocked)) (setq steps nil))
                        ((and steps (assq 'check step)) (caretcheck-case--replay case index)))))

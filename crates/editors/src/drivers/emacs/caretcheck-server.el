@@ -139,6 +139,7 @@ process starts with groups that are smaller than the one that hung."
       (list :protocol 1
             :name (concat "Emacs " emacs-version)
             :languages t
+            :coverage (if (caretcheck-coverage-offer paths) t :false)
             :cursor_on_character (if (equal (cdr (assq 'mode side)) "normal") t :false)
             :side (mapcar (lambda (entry) (cons (car entry) (or (cdr entry) :false))) side)
             ;; With an active region, `undo' would keep to that region.
@@ -180,6 +181,8 @@ process starts with groups that are smaller than the one that hung."
         (caretcheck-server--send
          (list (pcase (funcall field 'op)
                  ("hello" (caretcheck-server--hello (funcall field 'load) (funcall field 'prelude)))
+                 ("functions" (caretcheck-coverage-functions))
+                 ("track" (caretcheck-coverage-track (funcall field 'on)))
                  ("commands" (list :commands (if (funcall field 'only_loaded)
                                                  (vconcat (mapcar #'symbol-name
                                                                   (caretcheck-package-commands)))

@@ -1,6 +1,7 @@
 -- Runs cases, each from the same baseline or else not in this process.
 
 local builtins = require('caretcheck.builtins')
+local coverage = require('caretcheck.coverage')
 local errors = require('caretcheck.errors')
 local language = require('caretcheck.language')
 local plain = require('caretcheck.plain')
@@ -141,11 +142,11 @@ local function take_steps(case)
     code_ran = code_ran or not step.run
     spent = spent or step.eval ~= nil
     language.parse()
-    local ending = steps.take(step, seen.mode)
+    local ending = coverage.step(steps.take, step, seen.mode)
     if ending.reject then
       return reply.reject(ending.reject, index)
     elseif ending.crash or ending.blocked then
-      changes[index] = reply.encode(ending)
+      changes[index] = coverage.add_hits(reply.encode(ending))
       break
     end
     local after = look()
@@ -153,6 +154,7 @@ local function take_steps(case)
       return reply.reject('a `check` must change nothing, and this one did; use `eval`', index)
     end
     changes[index], broken = reply.change(seen, after, ending.signal)
+    changes[index] = coverage.add_hits(changes[index])
     if broken then
       break
     end

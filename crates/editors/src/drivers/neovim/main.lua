@@ -45,6 +45,7 @@ local function hello(request)
     protocol = 1,
     name = ('Neovim %d.%d.%d'):format(version.major, version.minor, version.patch),
     languages = true,
+    coverage = require('caretcheck.coverage').offer(request.load),
     cursor_on_character = true,
     side = { mode = 'normal', clipboard = '', ['clipboard-kind'] = 'char', registers = '[]' },
     undo = { keys = '<C-\\><C-N>u' },
@@ -67,6 +68,10 @@ local function answer(request)
         os.exit(0)
       end
     end
+  elseif request.op == 'functions' then
+    reply.add(require('caretcheck.coverage').functions())
+  elseif request.op == 'track' then
+    reply.add(require('caretcheck.coverage').track(request.on))
   elseif request.op == 'hello' then
     -- Old versions would encode an empty list as an object.
     reply.add((reply.encode(hello(request)):gsub('"%[%]"', '[]')))

@@ -32,7 +32,7 @@ const ARGS: &[&str] =
     &["--headless", "-u", "NONE", "-i", "NONE", "-n", "-c", "luafile ../driver/main.lua"];
 
 const FILES: &[(&str, &str)] = embed! {
-    "docs.lua" "sections.lua"
+    "coverage.lua" "docs.lua" "sections.lua"
     "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua" "errors.lua"
     "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua" "main.lua" "memory.lua" "plain.lua"
     "plugins.lua" "positions.lua" "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "state.lua"
