@@ -122,3 +122,20 @@ fn text_of(path: &Path) -> Result<(String, Encoding), Error> {
 fn fingerprint(command: &Command) -> String {
     format!("{:016x}", stable_hash(&format!("{} {}", command.signature(), one_line(&command.doc))))
 }
+
+#[cfg(test)]
+mod tests {
+    use caretcheck_core::RelatedDoc;
+
+    use super::*;
+
+    #[test]
+    fn contracts_lapse_with_the_docstring_and_not_with_related_documentation() {
+        let command = Command::new("hop", &[], "Hop.").unwrap();
+        let related = vec![RelatedDoc { title: "hop.txt".into(), text: "Far.".into(), own: true }];
+        let with_help = Command { related, ..command.clone() };
+        assert_eq!(fingerprint(&with_help), fingerprint(&command));
+        let reworded = Command { doc: "Hop far.".into(), ..with_help };
+        assert_ne!(fingerprint(&reworded), fingerprint(&command));
+    }
+}

@@ -89,12 +89,16 @@ impl Wording {
 }
 
 /// The docstring. One of only a few words is followed by the command's own section of a manual,
-/// unless it has several, which would each tell of one mode.
+/// unless it has several, which would each tell of one mode, or that tells of going to another text.
 fn prose(command: &Command) -> String {
     const FEW_WORDS: usize = 4;
+    const OTHER_TEXTS: &str = r"(?i)\b(file|buffer|window|tab|director|quickfix)(s|y|ies)?\b";
     let own: Vec<_> = command.related.iter().filter(|doc| doc.own).collect();
     match own[..] {
-        [section] if command.doc.split_whitespace().count() <= FEW_WORDS => {
+        [section]
+            if command.doc.split_whitespace().count() <= FEW_WORDS
+                && !matches(OTHER_TEXTS, &section.text) =>
+        {
             // A help file has keys on lines of their own, and in the margin before a gap.
             let text = replaced(r"\A(\s*\S+\n)+|(?m)^\S+( \S+)?   +", &section.text, "");
             format!("{}\n\n{}", command.doc, text.trim())
@@ -172,4 +176,32 @@ fn with_regex<T>(pattern: &'static str, work: impl FnOnce(&Regex) -> T) -> Optio
     COMPILED.with_borrow_mut(|compiled| {
         compiled.entry(pattern).or_insert_with(compile).as_ref().map(work)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use caretcheck_core::RelatedDoc;
+
+    use super::*;
+
+    #[track_caller]
+    fn check(doc: &str, related: &[(bool, &str)], expected: &[&str]) {
+        let mut command = Command::new("gs", &[], doc).unwrap();
+        let piece = |(own, text): &(bool, &str)| RelatedDoc {
+            title: String::new(),
+            text: (*text).into(),
+            own: *own,
+        };
+        command.related = related.iter().map(piece).collect();
+        assert_eq!(Wording::of(&command).sentences, expected);
+    }
+
+    #[test]
+    fn a_commands_own_section_is_read_after_a_short_docstring() {
+        check("", &[(true, "gs{motion}      Go to the next comma.")], &["Go to the next comma."]);
+        check("Hop", &[(true, "gs\ngS\n\n  Go on."), (false, "Sleep.")], &["Hop", "Go on."]);
+        check("Hop over the next word", &[(true, "Go on.")], &["Hop over the next word"]);
+        check("", &[(true, "Go on."), (true, "Select more.")], &[]);
+        check("", &[(true, "Go to the next file.")], &[]);
+    }
 }

@@ -92,14 +92,14 @@ function M.read(path)
 end
 
 ---These lines without their common margin, cut short where they are too long.
----@param manual Manual
+---@param lines string[]
 ---@param first integer
 ---@param last integer
 ---@return string?
-local function cut(manual, first, last)
+local function cut(lines, first, last)
   local kept, bytes, margin = {}, 0, math.huge
   for index = first, last do
-    local line = manual.lines[index]:gsub('%s+$', ''):gsub('\t', '    ')
+    local line = lines[index]:gsub('%s+$', ''):gsub('\t', '    ')
     bytes = bytes + #line + 1
     if #kept == MOST_LINES or bytes > MOST_BYTES then
       kept[#kept + 1] = (' '):rep(margin == math.huge and 0 or margin) .. '…'
@@ -143,7 +143,7 @@ local function paragraph(manual, at)
     end
     last = last + 1
   end
-  return cut(manual, first, last)
+  return cut(manual.lines, first, last)
 end
 
 ---What a tag stands over: from the run of headings that it is in, to the next tag or outer text.
@@ -174,7 +174,7 @@ function M.section(manual, at)
     end
     last = last + 1
   end
-  return cut(manual, at, last)
+  return cut(manual.lines, at, last)
 end
 
 ---The line of the tag for this name. The tag may add the plugin's name, or the likes of `{motion}`.
@@ -244,7 +244,7 @@ local function table_row(manual, at, name)
     is_about = is_about or quotes(cell, name) and not has_prose
     said[#said + 1] = cell:find('[%w`]') and ('%s: %s'):format(titles[column] or '', cell) or nil
   end
-  return is_about and cut({ lines = said } --[[@as Manual]], 1, #said) or nil
+  return is_about and cut(said, 1, #said) or nil
 end
 
 local BULLET = '^%s*[-*+] +'
@@ -258,7 +258,7 @@ local function item(manual, first)
   while not starts_section(manual, last + 1) and indent(lines[last + 1]) > indent(lines[first]) do
     last = last + 1
   end
-  return cut(manual, first, last)
+  return cut(manual.lines, first, last)
 end
 
 ---What is written under a name that has no tag: a heading's section, a table's row or a list's item.
@@ -274,7 +274,7 @@ function M.definition(manual, name)
       while not starts_section(manual, last + 1) do
         last = last + 1
       end
-      found = cut(manual, index, last)
+      found = cut(manual.lines, index, last)
     elseif manual.markdown and line:find('^%s*|.*|') then
       found = table_row(manual, index, name)
     elseif head and (rest:find('^ +[-:] +%a') or head:find(':$') and rest:find('^ +%a')) then
@@ -300,7 +300,7 @@ function M.setting(manual, keys)
       first = first - 1
     end
     if value == keys and (first < index or rest:find('%-%- ')) then
-      return cut(manual, first, index)
+      return cut(manual.lines, first, index)
     end
   end
 end
