@@ -72,9 +72,25 @@ impl ContractFile {
     }
 
     /// The contracts for the docstring that `command` has now.
-    pub fn saved(&self, command: &Command) -> Option<&[Contract]> {
-        let is_its = |it: &&Entry| it.name == command.name && it.docstring == fingerprint(command);
-        self.entries.iter().find(is_its).map(|entry| &entry.contract[..])
+    pub fn saved(&self, command: &Command) -> Option<Vec<Contract>> {
+        let saved_for = |command: &Command| {
+            let digest = fingerprint(command);
+            let is_its = |it: &&Entry| it.name == command.name && it.docstring == digest;
+            self.entries.iter().find(is_its).map(|entry| entry.contract.clone())
+        };
+        if let exact @ Some(_) = saved_for(command) {
+            return exact;
+        }
+        // An editor may since have found that the command takes a count. Contracts from before
+        // that speak only of a run without one.
+        let uncounted = Command { params: Vec::new(), ..command.clone() };
+        let only_counts = !command.modes.is_empty() && command.params.len() == 1;
+        let without_a_count = |Contract { quote, code }| Contract {
+            quote,
+            code: format!("if count == 1 {{ {code}\n}} else {{ true }}"),
+        };
+        (only_counts && command.count_index().is_some())
+            .then(|| Some(saved_for(&uncounted)?.into_iter().map(without_a_count).collect()))?
     }
 
     /// Whether the command has contracts, but only for a docstring that it no longer has.
@@ -137,5 +153,24 @@ mod tests {
         assert_eq!(fingerprint(&with_help), fingerprint(&command));
         let reworded = Command { doc: "Hop far.".into(), ..with_help };
         assert_ne!(fingerprint(&reworded), fingerprint(&command));
+    }
+
+    #[test]
+    fn contracts_outlast_the_discovery_of_a_count() {
+        let mapping = |params, doc| Command {
+            modes: vec!["normal".into()],
+            ..Command::new("gs", params, doc).unwrap()
+        };
+        let entry = Entry {
+            name: "gs".into(),
+            docstring: fingerprint(&mapping(&[], "Swap.")),
+            contract: vec![Contract { quote: "Swap".into(), code: "holds".into() }],
+        };
+        let file = ContractFile { entries: vec![entry], ..ContractFile::default() };
+        let code = |params, doc| file.saved(&mapping(params, doc)).map(|it| it[0].code.clone());
+        assert_eq!(code(&[], "Swap.").unwrap(), "holds");
+        assert_eq!(code(&["count"], "Swap.").unwrap(), "if count == 1 { holds\n} else { true }");
+        assert_eq!(code(&["count"], "Sort."), None);
+        assert_eq!(code(&["other"], "Swap."), None);
     }
 }

@@ -20,6 +20,8 @@ use crate::wire::{CaseReply, Catalogue, Entry, Functions, Ran, Request, WireCase
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Cases in one request.
 const BATCH: usize = 1000;
+/// Commands in one request to a driver, which may run each of them to describe it.
+const MOST_DESCRIBED: usize = 8;
 /// Processes that are kept for languages other than the present one.
 const MOST_WAITING: usize = 8;
 
@@ -96,7 +98,11 @@ impl Client {
         &cases[..cases.iter().take_while(|case| case.language == first.language).count()]
     }
 
-    fn ask<T: DeserializeOwned>(&mut self, request: &Request, doing: &str) -> Result<T, Error> {
+    pub(crate) fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        doing: &str,
+    ) -> Result<T, Error> {
         let mut connection = self.take_connection()?;
         match connection.track(false).and_then(|()| connection.ask(request)) {
             Ok(reply) => {
@@ -315,8 +321,11 @@ impl Target for Client {
         let mut entries: BTreeMap<_, _> = listed.iter().map(|e| (e.name(), e)).collect();
         let bare = picked.iter().filter(|name| matches!(entries[**name], Entry::Name(_)));
         let names: Vec<String> = bare.map(|name| (*name).to_owned()).collect();
-        let described =
-            if names.is_empty() { Vec::new() } else { self.list(&Request::Describe { names })? };
+        let is_driver = matches!(self.program.place, Place::Scratch { .. });
+        let mut described = Vec::new();
+        for names in names.chunks(if is_driver { MOST_DESCRIBED } else { usize::MAX }) {
+            described.extend(self.list(&Request::Describe { names: names.to_vec() })?);
+        }
         entries.extend(described.iter().map(|entry| (entry.name(), entry)));
         let command = |name: &&str| match entries[name] {
             Entry::Described(description) => description.to_command(),

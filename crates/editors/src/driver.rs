@@ -61,6 +61,10 @@ pub struct Proposal {
 impl Driver {
     /// Starts the editor, as the program `named` if there is one.
     pub fn open(&self, named: Option<&str>, launch: &Launch) -> Result<Box<dyn Target>, Error> {
+        Ok(Box::new(self.start(named, launch)?))
+    }
+
+    pub(crate) fn start(&self, named: Option<&str>, launch: &Launch) -> Result<Client, Error> {
         let Self { name, install, .. } = self;
         let variable = format!("CARETCHECK_{}", name.to_uppercase());
         let from_environment = env::var_os(&variable).filter(|value| !value.is_empty());
@@ -77,7 +81,7 @@ impl Driver {
         };
         let mut client = Client::open(program, launch)?;
         client.abilities.conventions = Some(self.conventions);
-        Ok(Box::new(client))
+        Ok(client)
     }
 }
 

@@ -33,6 +33,7 @@ fn answer(target: &mut dyn Target, request: Request, output: &mut impl Write) ->
             reply(output, &Hello::new(target.abilities()))
         }
         Request::Hello { .. } => Err(Error::new("this program takes no `load` or `prelude`")),
+        Request::Propose => Err(Error::new("this program proposes no settings")),
         Request::Commands { .. } | Request::Describe { .. } => {
             let commands = target.commands(&Globs::default())?.into_iter();
             let commands = commands.map(Description::new).map(Entry::Described).collect();

@@ -37,6 +37,8 @@ pub(crate) enum Request<'a> {
     Describe {
         names: Vec<String>,
     },
+    /// Only drivers are sent this. The reply is a [`crate::Proposal`].
+    Propose,
     Run {
         cases: Vec<WireCase<'a>>,
     },

@@ -160,7 +160,7 @@ impl<'a> Rounds<'a> {
         let (mut admitted, mut all) = (Vec::new(), Vec::new());
         for (shown, judgement) in self.commands.iter().zip(&mut self.judgements) {
             let mut tried = TriedContracts::default();
-            let mut contracts = saved(&shown.command).unwrap_or_default().to_vec();
+            let mut contracts = saved(&shown.command).unwrap_or_default();
             if let Some(answers) = is_due(&shown).then(|| written.next()).flatten() {
                 judgement.cost += answers.cost;
                 match answers.each.into_iter().next() {

@@ -8,6 +8,7 @@ mod neovim;
 mod neovim_plugins;
 #[cfg(unix)]
 mod neovim_terminal;
+mod neovim_usage;
 #[cfg(unix)]
 mod process;
 mod program;
@@ -26,6 +27,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(process::trials());
     trials.extend(neovim::trials());
     trials.extend(neovim_plugins::trials());
+    trials.extend(neovim_usage::trials());
     #[cfg(unix)]
     trials.extend(neovim_terminal::trials());
     trials.extend(emacs::trials());

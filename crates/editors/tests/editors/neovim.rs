@@ -334,6 +334,10 @@ fn documents_commands_from_the_help() {
     assert_eq!(find(&commands, "diw").requires, ["before.anchor == ()"]);
     assert_eq!(find(&commands, "iw").requires, ["before.anchor != ()"]);
     assert!(find(&commands, "w").requires.is_empty());
+    assert_eq!(find(&commands, "d").modes, ["visual", "visual-line", "visual-block"]);
+    assert_eq!(find(&commands, "dw").modes, ["normal"]);
+    assert_eq!(find(&commands, "d;").needs[0], [keys("f{char}")]);
+    assert!(find(&commands, "v_u").needs.is_empty());
 }
 
 fn lists_what_a_plugin_adds() {
@@ -347,7 +351,8 @@ fn lists_what_a_plugin_adds() {
     let signatures: Vec<String> = added.iter().map(Command::signature).collect();
     assert_eq!(
         signatures.join(" "),
-        r":Prefix(args) :Reverse() :Shout() \w() cil() dil() g+() g>(count) gs() i_(() il() yil()"
+        ":Prefix(args) :Reverse() :Shout() \\w(count, char) cil(count) dil(count) g+(count) g>(count) \
+         gs(count) i_(() il(count) yil(count)"
     );
     let docs = [":Reverse", ":Shout", "il"].map(|name| &*find(&added, name).doc);
     assert_eq!(docs, ["Reverse the lines.", "", "The line, less its outer blanks."]);

@@ -27,8 +27,26 @@ pub(super) fn draw(
         command.count_index().filter(|_| may_omit_count(command) && random.random_bool(0.4));
     let given = command.params.iter().enumerate().filter(|(index, _)| Some(*index) != omitted);
     given
-        .filter_map(|(_, param)| value(random, param.domain.as_ref()?, start, hints, abilities))
+        .filter_map(|(_, param)| match param.domain.as_ref()? {
+            Domain::OneOf(values) if !abilities.in_process => {
+                fitting(random, &param.name, values, start)
+            }
+            domain => value(random, domain, start, hints, abilities),
+        })
         .collect()
+}
+
+/// One of the keys that an editor's command may read. A `motion` is empty just when a selection
+/// takes its place, and a `char` is usually one that the text has.
+fn fitting(random: &mut Random, name: &str, values: &[Value], start: &State) -> Option<Value> {
+    let prefers_present = name == "char" && random.random_bool(0.7);
+    let fits = |value: &&Value| match (name, value.as_text()) {
+        ("motion", Some(motion)) => motion.is_empty() == start.primary().anchor.is_some(),
+        (_, Some(key)) if prefers_present => start.text().contains(key),
+        _ => true,
+    };
+    let fitting: Vec<&Value> = values.iter().filter(fits).collect();
+    fitting.choose(random).copied().or_else(|| values.choose(random)).cloned()
 }
 
 fn value(

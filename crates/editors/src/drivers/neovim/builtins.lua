@@ -22,6 +22,7 @@ local M = {}
 ---@field selection 'needed'|'unwanted'|nil
 ---@field effect 'moves'|'edits'|nil Set if it needs no more than text and cursor; see `plain.lua`.
 ---@field parts Part[]
+---@field needs string[]? Keys, any of which give it something to recall.
 
 ---@param list string
 ---@return string[]
@@ -61,6 +62,18 @@ local READS_CHAR = set('f F t T r')
 local NOT_PLAIN = set([[
   ; , n N * # gj gk g0 g^ g$ c C cc s S i a I A o O R u <C-R> . v V <C-V> gv p P gp gP ]p [p = ==
 ]])
+
+-- What a command may need before it. `{char}` and `{word}` stand for a letter and a word of the text.
+local FIND = { 'f{char}', 't{char}', 'F{char}', 'T{char}' }
+local SEARCH = { '/{word}<CR>', '?{word}<CR>', '/{char}<CR>' }
+local SELECTION = { 'viw<Esc>', 'Vj<Esc>', '<C-V>jl<Esc>' }
+local EDIT = { 'i{word}<Esc>', 'x', 'dw', 'dd', 'r{char}' }
+local UNDO = { 'i{word}<Esc>u', 'xu', 'ddu' }
+M.PREPARATIONS = { FIND, SEARCH, SELECTION, EDIT, UNDO, { 'yiwP', 'yyp' } }
+local NEEDS = {
+  [';'] = FIND, [','] = FIND, n = SEARCH, N = SEARCH, gv = SELECTION,
+  ['.'] = EDIT, u = EDIT, ['<C-R>'] = UNDO,
+}
 
 local TAGS = { ['|'] = 'bar', ['*'] = 'star', ['a"'] = 'aquote', ['i"'] = 'iquote' }
 
@@ -131,6 +144,7 @@ local function single(key, effect, modes)
     modes = modes,
     effect = not NOT_PLAIN[key] and effect or nil,
     parts = { { sources = sources_of(key) } },
+    needs = NEEDS[key],
   }
 end
 
@@ -158,7 +172,7 @@ end
 ---@return Builtin
 local function on_selection(key, modes)
   local command = single(key, 'edits', modes)
-  command.selection, command.count = 'needed', COUNTED_IN_VISUAL_MODE[key] == true
+  command.selection, command.count, command.needs = 'needed', COUNTED_IN_VISUAL_MODE[key] == true, nil
   command.parts = { { sources = VISUAL_SOURCES[key] or { { tag = 'v_' .. tag_of(key) } } } }
   return command
 end
@@ -198,6 +212,15 @@ end
 -- Named as in `:help`, since these keys mean something else in normal mode.
 for _, key in ipairs(VISUAL_EDITS) do
   commands['v_' .. key] = on_selection(key, VISUAL)
+end
+
+---The modes in which generated cases start.
+---@param command Builtin|Added
+---@return string[]
+function M.start_modes(command)
+  return vim.tbl_filter(function(mode)
+    return command.modes[mode] and not (mode == 'normal' and command.selection == 'needed')
+  end, { 'normal', 'visual', 'visual-line', 'visual-block' })
 end
 
 ---The keys that run a command with these arguments.

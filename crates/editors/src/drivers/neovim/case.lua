@@ -13,6 +13,7 @@ local reset = require('caretcheck.reset')
 local state = require('caretcheck.state')
 local steps = require('caretcheck.steps')
 local keyboard = require('caretcheck.keyboard')
+local warnings = require('caretcheck.warnings')
 
 local api = vim.api
 local M = {}
@@ -22,7 +23,7 @@ local M = {}
 ---@field setup string[]?
 ---@field steps Step[]
 
-M.RESTART = '{"restart":true}'
+local DEFINITIONS_CHANGED = 'a case changed mappings, commands, autocommands, the folder or the environment'
 
 local has_plugins = false
 -- The setup of the cases so far, and the definitions that it made.
@@ -32,8 +33,9 @@ local usual_setup
 local usual_definitions
 -- Whether any but built-in commands have run since the definitions and options were last compared.
 local code_ran = false
--- Lua can leave its traces anywhere, so no case follows an `eval`.
-local spent = false
+-- Why no further case can run here. Lua can leave its traces anywhere, so none follows an `eval`.
+---@type string?
+local spent
 local in_fast_lane = false
 
 ---@param loaded_anything boolean
@@ -140,7 +142,7 @@ local function take_steps(case)
   end
   for index, step in ipairs(case.steps) do
     code_ran = code_ran or not step.run
-    spent = spent or step.eval ~= nil
+    spent = spent or step.eval and 'a case had an `eval`'
     language.parse()
     local ending = coverage.step(steps.take, step, seen.mode)
     if ending.reject then
@@ -160,28 +162,28 @@ local function take_steps(case)
     end
     seen = after
   end
-  return reply.trace(start, table.concat(changes, ','), syntax)
+  return reply.with_warnings(reply.trace(start, table.concat(changes, ','), syntax), warnings.take())
 end
 
----Whether this process is still as good as a new one, for a case with this setup.
+---Makes this process as good as a new one, for a case with this setup.
 ---@param setup string?
----@return boolean
-local function can_go_on(setup)
+---@return string? obstacle
+local function renew(setup)
   if spent or usual_setup and setup ~= usual_setup then
-    return false
+    return spent or 'a case had another `setup`'
   end
-  if code_ran and not reset.restore() then
-    return false
+  local obstacle = code_ran and reset.restore()
+  if obstacle then
+    return obstacle
   end
   -- With a setup, the definitions are compared once that has run.
   if not usual_setup and (code_ran or not usual_definitions) and not same_definitions() then
-    return false
+    return DEFINITIONS_CHANGED
   end
   if setup ~= usual_setup then
     usual_setup, usual_definitions = setup, nil
   end
   code_ran = has_plugins or setup ~= nil
-  return true
 end
 
 ---@param case Case
@@ -203,10 +205,10 @@ local function run_in_main_loop(case)
     refusal = run_setup(case.setup) or language.check(case.language)
     if refusal then
       -- One that defines something may fail only for having run before.
-      spent = true
-      return usual_definitions and M.RESTART or reply.reject(refusal)
+      spent = 'the `setup` failed when it was run again'
+      return usual_definitions and reply.restart(spent) or reply.reject(refusal)
     elseif not same_definitions() then
-      return M.RESTART
+      return reply.restart(DEFINITIONS_CHANGED)
     end
   end
   return take_steps(case)
@@ -223,8 +225,9 @@ function M.run(case)
   if not (is_plain and in_fast_lane) then
     -- What is held back would be lost if this case hung.
     reply.flush()
-    if not can_go_on(case.setup and table.concat(case.setup, '\0')) then
-      return M.RESTART
+    local obstacle = renew(case.setup and table.concat(case.setup, '\0'))
+    if obstacle then
+      return reply.restart(obstacle)
     end
     if is_plain then
       reset.new_buffer({})
@@ -239,8 +242,8 @@ function M.run(case)
     keyboard.escape()
   end
   json = run_in_main_loop(case)
-  spent = not keyboard.escape() or spent
-  return scripts.may_be_to_blame(json) and M.RESTART or json
+  spent = not keyboard.escape() and 'a case could not be brought back to normal mode' or spent
+  return scripts.may_be_to_blame(json) and reply.restart('a case missed an autoloaded name') or json
 end
 
 return M

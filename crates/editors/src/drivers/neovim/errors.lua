@@ -1,5 +1,8 @@
 -- Tells a refusal from a programming error, by what Neovim showed.
 
+local backtrace = require('caretcheck.backtrace')
+local internals = require('caretcheck.internals')
+
 local M = {}
 
 ---@param codes string
@@ -44,23 +47,23 @@ local LUA_ERRORS = {
 -- Neovim 0.7 only prints the error of a Lua function that Vim script calls, as a timer's is.
 local PRINTS_LUA_ERRORS = vim.fn.has('nvim-0.8') == 0
 
----@param message string One error.
----@param in_code boolean? It came from a script, a function or an autocommand.
+---@param whole string One error, with any traceback.
+---@param calls string? The script, function or autocommand that it came from.
 ---@return Ending
-function M.classify(message, in_code)
-  message = vim.trim((message:gsub('\nstack traceback:.*', '')))
+function M.classify(whole, calls)
+  local in_code = calls ~= nil
+  local message = vim.trim((whole:gsub('\nstack traceback:.*', '')))
   -- An error of Vim's that passed through Lua is still that error.
   local inner = message:match('.*Vim%(%a+%):(.*)') or message:match('.*Vim:(.*)')
   if inner then
     message, in_code = inner, true
   end
-  for _, pattern in ipairs(LUA_ERRORS) do
-    if message:find(pattern) then
-      return { crash = message }
-    end
-  end
   local code = message:match('^E(%d+):')
-  return (FAULTS[code] or in_code and FAULTS_IN_CODE[code]) and { crash = message } or { signal = message }
+  local is_fault = FAULTS[code] or in_code and FAULTS_IN_CODE[code]
+  for _, pattern in ipairs(LUA_ERRORS) do
+    is_fault = is_fault or message:find(pattern)
+  end
+  return is_fault and { crash = backtrace.locate(message, whole, calls) } or { signal = message }
 end
 
 ---The first programming error in the history of messages, which a later error must not hide.
@@ -68,20 +71,25 @@ end
 ---@param last string The last error, which is known in full.
 ---@return string? crash
 local function first_crash(history, last)
-  local in_code = false
+  local heading, calls
   local lines = vim.split(history, '\n', { plain = true })
   for index, line in ipairs(lines) do
-    in_code = in_code or line:find('^Error detected while') ~= nil or line:find('^Error in ') ~= nil
+    heading = line:match('^Error detected while processing (.*):$') or line:match('^Error in (.*):$')
+      or heading
+    local number = line:match('^line +(%d+):$')
+    calls = heading and number and ('%s[%s]'):format(heading, number) or calls or heading
     if line ~= '' and last:sub(1, #line) == line then
-      return M.classify(last, in_code).crash
+      return M.classify(last, calls).crash
     end
     if PRINTS_LUA_ERRORS and line:find('^[/.].*%.lua:%d+: ') then
-      return line
+      return backtrace.locate(line, line)
     end
     -- Only these openings mark an error: the history also has what was merely printed.
     if line:find('^E%d+:') or line:find('^Error executing') or line:find('^[%w%._ ]+ callback:') then
       local whole = line:find(':%s*$') and line .. ' ' .. (lines[index + 1] or '') or line
-      local crash = M.classify(whole, in_code).crash
+      local below = table.concat(lines, '\n', index + 1)
+      local traceback = (below .. '\n.'):match('^(stack traceback:.-)\n[^\t]')
+      local crash = M.classify(traceback and whole .. '\n' .. traceback or whole, calls).crash
       if crash then
         return crash
       end
@@ -92,6 +100,7 @@ end
 function M.forget()
   vim.api.nvim_command('messages clear')
   vim.api.nvim_set_vvar('errmsg', '')
+  internals.forget_error_source()
 end
 
 ---What the errors that were shown since `forget` amount to.

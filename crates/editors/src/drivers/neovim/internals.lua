@@ -11,9 +11,14 @@ ffi.cdef([[
   extern bool caretcheck_error_shown asm("emsg_on_display");
   extern bool caretcheck_key_typed asm("KeyTyped");
   extern int caretcheck_normal_depth asm("ex_normal_busy");
+  extern int caretcheck_unmapped_depth asm("no_mapping");
   extern int caretcheck_last_visual asm("resel_VIsual_mode");
   extern char *caretcheck_last_cmdline asm("last_cmdline");
   extern int caretcheck_script_id asm("current_sctx");
+  struct caretcheck_message { struct caretcheck_message *next; char *text; char *kind; int attribute; };
+  extern struct caretcheck_message *caretcheck_first_message asm("first_msg_hist");
+  int caretcheck_attribute(const char *) asm("syn_name2attr");
+  void caretcheck_forget_source(void) asm("reset_last_sourcing");
   void caretcheck_free(void *) asm("xfree");
   void caretcheck_shift_redo(void) asm("ResetRedobuff");
   void caretcheck_set_pattern(const char *, int, int, int) asm("set_last_search_pat");
@@ -44,6 +49,12 @@ function M.in_normal_command()
   return C.caretcheck_normal_depth > 0
 end
 
+---Whether something such as `getchar()` is waiting for a key.
+---@return boolean
+function M.reads_a_key()
+  return C.caretcheck_unmapped_depth > 0
+end
+
 ---Whether the last key was typed, and came from no mapping, macro or script.
 ---@return boolean
 function M.key_was_typed()
@@ -53,6 +64,28 @@ end
 ---Spares the second that Neovim would give a reader to see an error message.
 function M.skip_reading_time()
   C.caretcheck_error_shown = false
+end
+
+---Makes the next error name its function, which Neovim leaves out if the last was in the same one.
+function M.forget_error_source()
+  C.caretcheck_forget_source()
+end
+
+---@return integer
+function M.warning_attribute()
+  return C.caretcheck_attribute('WarningMsg')
+end
+
+---The history of messages in Neovim 0.7, which cannot show it to Lua as a user interface.
+---@return table[] entries Each is a kind, and chunks of an attribute and a text.
+function M.old_history()
+  local entries, message = {}, C.caretcheck_first_message
+  while message ~= nil do
+    local kind = message.kind ~= nil and ffi.string(message.kind) or ''
+    entries[#entries + 1] = { kind, { { message.attribute, ffi.string(message.text) } } }
+    message = message.next
+  end
+  return entries
 end
 
 ---Forgets what `.`, `1v`, `@:`, `n` and `&` would repeat.

@@ -146,6 +146,10 @@ local function probe()
   return blocked or answer == 'taken'
 end
 
+---What kept `settle` from ending, the last time that anything did.
+---@type 'char'|'line'|'command'|nil
+M.waited_for = nil
+
 ---Waits for the end of all that was typed.
 ---@param is_running (fun(): boolean)? For code that has yet to return.
 ---@return string? reason Why it cannot end.
@@ -153,10 +157,13 @@ function M.settle(is_running)
   repeat
     local blocked = wait_out_mappings()
     if not state.mode() then
+      M.waited_for = not blocked and vim.fn.getcmdtype():find('[@/?]') and 'line' or 'command'
       return PROMPT
     elseif blocked or probe() then
+      M.waited_for = 'char'
       return MORE_KEYS
     elseif vim.fn.getcmdwintype() ~= '' then
+      M.waited_for = 'command'
       return PROMPT
     end
   until not (is_running and is_running())
@@ -165,9 +172,11 @@ end
 ---Gets back to normal mode from anywhere.
 ---@return boolean succeeded
 function M.escape()
+  local waited_for = M.waited_for
   for _ = 1, 10 do
     api.nvim_input('<C-\\><C-N>')
     if not M.settle() and api.nvim_get_mode().mode == 'n' then
+      M.waited_for = waited_for
       return true
     end
     api.nvim_input('<C-C>')
@@ -205,12 +214,45 @@ end
 ---Types keys in Vim's notation, with mappings.
 ---@param notation string
 ---@param has_failed fun(blocked: boolean): boolean Whether to drop the keys that are left.
+---@return boolean typed_all
 function M.type(notation, has_failed)
   for index, key in ipairs(split_keys(notation)) do
     if index > 1 and has_failed(wait()) then
-      return
+      return false
     end
     api.nvim_input(key)
+  end
+  return true
+end
+
+---Whether the next key would begin a new command.
+---@param blocked boolean
+---@return boolean
+local function is_between_commands(blocked)
+  local mode = state.mode() or ''
+  return not (blocked or internals.reads_a_key()) and (mode == 'normal' or mode:find('^visual') ~= nil)
+end
+
+---Types a mapping, and then the answers to what it reads.
+---
+---A command may end early, as when there is no pair to change. The answers that are left are then dropped,
+---since they would run as commands. That does not hold if it ended before the first, unless that is empty.
+---@param keys string
+---@param answers string[] One at a prompt gets an <Enter>, unless it or a later one has its own.
+---@param may_go_on boolean The keys and the first answer begin a longer mapping, which must not time out.
+---@param has_failed fun(blocked: boolean): boolean
+function M.type_mapping(keys, answers, may_go_on, has_failed)
+  local goes_on, drops_the_rest = M.type(keys, has_failed), false
+  for index, answer in ipairs(answers) do
+    local blocked = (index == 1 and may_go_on and wait or wait_out_mappings)()
+    local has_ended = is_between_commands(blocked)
+    if not goes_on or has_failed(blocked) or has_ended and drops_the_rest then
+      return
+    end
+    drops_the_rest = drops_the_rest or index == 1 and (answer == '' or not has_ended)
+    local has_enter = table.concat(answers, '', index):find('[\r\n]')
+    local needs_enter = api.nvim_get_mode().mode == 'c' and not has_enter
+    goes_on = M.type(answer .. (needs_enter and '<CR>' or ''), has_failed)
   end
 end
 

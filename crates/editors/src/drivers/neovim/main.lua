@@ -22,11 +22,14 @@ local SETTINGS = [[
 ---@param request table
 ---@return table
 local function hello(request)
+  require('caretcheck.trial').remember(request)
   vim.api.nvim_exec(SETTINGS, false)
   local loads_anything = #request.load + #request.prelude > 0
   require('caretcheck.filetypes').enable()
   require('caretcheck.timers').follow()
   require('caretcheck.docs').set_loads(request.load)
+  require('caretcheck.backtrace').set_loads(request.load)
+  require('caretcheck.warnings').listen()
   if loads_anything then
     require('caretcheck.language').load_tree_sitter()
     local ending = require('caretcheck.steps').observe(function()
@@ -49,20 +52,25 @@ local function hello(request)
     cursor_on_character = true,
     side = { mode = 'normal', clipboard = '', ['clipboard-kind'] = 'char', registers = '[]' },
     undo = { keys = '<C-\\><C-N>u' },
+    ['repeat'] = { keys = '<C-\\><C-N>.' },
   }
 end
+
+---@type string[]
+local loads = {}
 
 ---@param request table
 local function answer(request)
   if request.op == 'run' then
     local case = require('caretcheck.case')
+    require('caretcheck.trial').stop()
     local steps
     for _, each in ipairs(request.cases) do
       steps = each.steps or steps
       each.steps = steps
       local json = case.run(each)
       reply.add(json)
-      if json == case.RESTART then
+      if reply.is_restart(json) then
         -- The next request may be waiting, and is not for this process.
         reply.flush()
         os.exit(0)
@@ -72,13 +80,23 @@ local function answer(request)
     reply.add(require('caretcheck.coverage').functions())
   elseif request.op == 'track' then
     reply.add(require('caretcheck.coverage').track(request.on))
+  elseif request.op == 'trial' then
+    local ran = vim.json.decode(require('caretcheck.case').run(request.case))
+    local waited_for = require('caretcheck.keyboard').waited_for
+    reply.add(reply.encode(require('caretcheck.trial').sum_up(request.case, ran, waited_for)))
+  elseif request.op == 'propose' then
+    local proposal = require('caretcheck.proposal').make(loads)
+    reply.add(next(proposal) and reply.encode(proposal) or '{}')
   elseif request.op == 'hello' then
+    loads = request.load
     -- Old versions would encode an empty list as an object.
     reply.add((reply.encode(hello(request)):gsub('"%[%]"', '[]')))
   else
     local catalogue = require('caretcheck.catalogue')
-    local commands = request.names and vim.tbl_map(catalogue.describe, request.names) or catalogue.names()
-    reply.add(reply.encode({ commands = commands }))
+    local commands = request.names and vim.tbl_map(catalogue.describe, request.names)
+      or request.only_loaded and require('caretcheck.plugins').own_names()
+      or catalogue.names()
+    reply.add(commands[1] and reply.encode({ commands = commands }) or '{"commands":[]}')
   end
 end
 

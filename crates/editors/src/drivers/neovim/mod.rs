@@ -6,6 +6,7 @@ use caretcheck_core::Error;
 
 use crate::driver::{Driver, Proposal, Starter, embed};
 use crate::program::Launch;
+use crate::wire::Request;
 
 pub(super) const DRIVER: Driver = Driver {
     name: "nvim",
@@ -32,16 +33,20 @@ const ARGS: &[&str] =
     &["--headless", "-u", "NONE", "-i", "NONE", "-n", "-c", "luafile ../driver/main.lua"];
 
 const FILES: &[(&str, &str)] = embed! {
-    "coverage.lua" "docs.lua" "sections.lua"
-    "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua" "errors.lua"
-    "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua" "main.lua" "memory.lua" "plain.lua"
-    "plugins.lua" "positions.lua" "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "state.lua"
-    "steps.lua" "timers.lua" "language.lua"
+    "backtrace.lua" "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua"
+    "coverage.lua" "docs.lua" "errors.lua" "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua"
+    "language.lua" "main.lua" "memory.lua" "plain.lua" "plugins.lua" "positions.lua" "proposal.lua"
+    "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "sections.lua" "state.lua" "steps.lua"
+    "timers.lua" "trial.lua" "twins.lua" "usage.lua" "warnings.lua"
 };
 
 fn propose(loads: &[PathBuf]) -> Result<Proposal, Error> {
     let launch = Launch { loads: loads.to_vec(), ..Launch::default() };
-    let failure = DRIVER.open(None, &launch).err();
-    let notes = failure.iter().map(|why| format!("no settings are proposed: {why}")).collect();
-    Ok(Proposal { notes, ..Proposal::default() })
+    let proposal = DRIVER
+        .start(None, &launch)
+        .and_then(|mut client| client.ask(&Request::Propose, "looking at what it has loaded"));
+    Ok(proposal.unwrap_or_else(|why| Proposal {
+        notes: vec![format!("no settings are proposed: {why}")],
+        ..Proposal::default()
+    }))
 }

@@ -1,5 +1,8 @@
 -- Loads the user's scripts and plugins, and finds the mappings and commands that they add.
 
+local backtrace = require('caretcheck.backtrace')
+local twins = require('caretcheck.twins')
+
 local api, fn = vim.api, vim.fn
 local M = {}
 
@@ -9,6 +12,7 @@ local M = {}
 ---@field selection 'needed'|'unwanted'|nil
 ---@field mapping string? Keys in Vim's notation.
 ---@field prefix string? Typed before the mapping in normal mode.
+---@field object string? The mapping that follows the operator, if it is such a pair.
 ---@field nargs string? Of a user command.
 
 ---By name: a mapping's keys, or `:Name`.
@@ -91,7 +95,8 @@ local ADD = {
         mapping.desc
       )
       if not M.commands[operator .. keys] then
-        add_mapping(operator .. keys, operator .. keys, mapping.desc and doc or '', { normal = true })
+        local pair = operator .. keys
+        add_mapping(pair, pair, mapping.desc and doc or '', { normal = true }).object = keys
       end
     end
   end,
@@ -117,7 +122,9 @@ local ADD = {
 local function attempt(what, action)
   local ok, fault = pcall(action)
   if not ok then
-    error(('%s failed: %s'):format(what, tostring(fault):gsub('\nstack traceback:.*', '')), 0)
+    local message = tostring(fault):gsub('\nstack traceback:.*', '')
+    message = message:gsub("(module '[^']+' not found):\n.*", '%1')
+    error(('%s failed: %s%s'):format(what, message, backtrace.missing_module(message)), 0)
   end
 end
 
@@ -145,12 +152,38 @@ function M.load(paths, preludes)
   end
 end
 
+---The names of what the loads define, less the `<Plug>` twins.
+---@return string[]
+function M.own_names()
+  local folded = twins.find(definitions())
+  return vim.tbl_filter(function(name)
+    return not folded[M.commands[name].object or M.commands[name].mapping]
+  end, vim.tbl_keys(M.commands))
+end
+
+---Whether typing this answer after the command's keys would run another mapping.
+---@param name string
+---@param answer string
+---@param mode string
+---@return boolean
+function M.begins_another(name, answer, mode)
+  local first = answer:sub(1, 1):gsub('<', '<lt>'):gsub(' ', '<Space>')
+  local keys = M.commands[name].mapping .. first
+  for _, other in pairs(M.commands) do
+    if first ~= '' and other.modes[mode] and other.mapping and vim.startswith(other.mapping, keys) then
+      return true
+    end
+  end
+  return false
+end
+
 ---The keys that run a command with these arguments, in Vim's notation.
 ---@param name string
 ---@param args any[]
 ---@param mode string
 ---@return string? keys
 ---@return string? refusal
+---@return string[]? answers To what a mapping reads.
 function M.keys(name, args, mode)
   local command = M.commands[name]
   if not command.mapping then
@@ -162,15 +195,14 @@ function M.keys(name, args, mode)
   end
   local prefix = mode == 'normal' and command.prefix or ''
   local counted = type(args[1]) == 'number' and args[1] >= 1 and not command.prefix
-  local typed = { prefix, counted and ('%d'):format(args[1]) or '', command.mapping }
-  -- Further arguments answer a mapping that reads keys.
+  local answers = {}
   for index = counted and 2 or 1, #args do
     if type(args[index]) ~= 'string' then
       return nil, ('`%s` takes a count from 1 up, then any keys that it reads, in quotes'):format(name)
     end
-    typed[#typed + 1] = args[index]:gsub('<', '<lt>')
+    answers[#answers + 1] = args[index]:gsub('<', '<lt>')
   end
-  return table.concat(typed)
+  return prefix .. (counted and ('%d'):format(args[1]) or '') .. command.mapping, nil, answers
 end
 
 return M

@@ -148,6 +148,27 @@ function M.reject(reason, step)
   return M.encode({ reject = reason, step = step and step - 1 })
 end
 
+---@param json string The reply to a case that ran.
+---@param warnings string[]
+---@return string
+function M.with_warnings(json, warnings)
+  return warnings[1] and '{"warnings":' .. M.encode(warnings) .. ',' .. json:sub(2) or json
+end
+
+local RESTART = '{"restart":true,"because":'
+
+---@param because string
+---@return string
+function M.restart(because)
+  return RESTART .. M.encode(because) .. '}'
+end
+
+---@param json string
+---@return boolean
+function M.is_restart(json)
+  return json:byte(3) == RESTART:byte(3) and vim.startswith(json, RESTART)
+end
+
 ---@type string[]
 local held = {}
 local MOST_HELD = 64

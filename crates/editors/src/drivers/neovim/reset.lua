@@ -51,12 +51,12 @@ function M.set_baseline()
   option_values = api.nvim_eval(all_options)
 end
 
----@return boolean succeeded
+---@return string? obstacle
 function M.restore()
   close_buffers()
   timers.stop_all()
   if not memory.restore() then
-    return false
+    return 'a case resumed a coroutine that a plugin keeps'
   end
   for index, value in ipairs(api.nvim_eval(all_options)) do
     local kept = option_values[index]

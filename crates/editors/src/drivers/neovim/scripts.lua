@@ -49,6 +49,8 @@ local script_listing = ''
 ---@type table<string, boolean>
 local known_functions = {}
 local function_listing = ''
+---@type table<string, boolean>
+local known_groups = {}
 ---For each autoloaded script that lost its functions, by their prefix: whether it is still without.
 ---@type table<string, boolean>
 local unloaded = {}
@@ -90,10 +92,27 @@ function M.keep()
   api.nvim_create_autocmd('FuncUndefined', { pattern = '*#*', nested = true, callback = autoload_again })
   api.nvim_eval('CaretcheckKeep(g:)')
   keep_new_scripts('CaretcheckKeep(s:)')
+  for group in fn.execute('augroup'):gmatch('%S+') do
+    known_groups[group] = true
+  end
   function_listing = fn.execute('function')
   for heading in function_listing:gmatch(HEADINGS) do
     known_functions[heading] = true
     has_closure = has_closure or heading:find('%)[%a ]* closure$') ~= nil
+  end
+end
+
+---Deletes the new groups of autocommands that autoloaded scripts made, as they will again.
+local function delete_new_groups()
+  for group in fn.execute('augroup'):gmatch('%S+') do
+    if not known_groups[group] and fn.exists('#' .. group) == 1 then
+      local listing = fn.execute('verbose autocmd ' .. group)
+      local _, all = listing:gsub('Last set from ', '')
+      local _, autoloaded = listing:gsub('Last set from [^\n]*/autoload/', '')
+      if all > 0 and all == autoloaded and not listing:find(vim.env.VIMRUNTIME, 1, true) then
+        api.nvim_del_augroup_by_name(group)
+      end
+    end
   end
 end
 
@@ -103,6 +122,7 @@ local function delete_new_functions()
   if listing == function_listing then
     return true
   end
+  delete_new_groups()
   local missing = vim.tbl_count(known_functions)
   for heading, name in listing:gmatch(HEADINGS) do
     if known_functions[heading] then
@@ -118,14 +138,17 @@ local function delete_new_functions()
   return missing == 0
 end
 
----@return boolean succeeded
+---@return string? obstacle
 function M.restore()
   local ok, intact = pcall(function()
     lost_anything = keep_new_scripts('CaretcheckKeepEmpty(s:)') or lost_anything
     api.nvim_eval('CaretcheckRestore()')
     return delete_new_functions()
   end)
-  return ok and intact and not has_closure
+  if has_closure then
+    return 'a Vim script function is defined with `closure`'
+  end
+  return not (ok and intact) and 'a case deleted or locked what Vim script had defined' or nil
 end
 
 ---Whether a case may have missed a name that a new process would have autoloaded. That happens
@@ -138,7 +161,7 @@ function M.may_be_to_blame(reply)
   end
   -- The reply has only the last of a step's errors.
   local errors = reply .. '\n' .. fn.execute('messages')
-  return (errors:find('E117:[^\n]*#') or errors:find('E121:[^\n]*#')) ~= nil
+  return (errors:find('E117:[^\n,]*#') or errors:find('E121:[^\n,]*#')) ~= nil
 end
 
 return M

@@ -1,5 +1,6 @@
 -- Takes one step in the main loop, and tells a refusal from a programming error.
 
+local backtrace = require('caretcheck.backtrace')
 local beeps = require('caretcheck.beeps')
 local builtins = require('caretcheck.builtins')
 local conditions = require('caretcheck.conditions')
@@ -7,6 +8,7 @@ local errors = require('caretcheck.errors')
 local plugins = require('caretcheck.plugins')
 local keyboard = require('caretcheck.keyboard')
 local timers = require('caretcheck.timers')
+local warnings = require('caretcheck.warnings')
 
 local api, fn = vim.api, vim.fn
 local M = {}
@@ -52,7 +54,9 @@ function M.observe(start, any_beep_refuses)
     return { blocked = blocked }
   end
   local beeped, refused = beeps.heard()
-  return errors.shown(beeped) or { signal = (refused or beeped and any_beep_refuses) and 'beep' or nil }
+  local ending = errors.shown(beeped)
+  warnings.read_history()
+  return ending or { signal = (refused or beeped and any_beep_refuses) and 'beep' or nil }
 end
 
 ---@param blocked boolean Neovim is in the middle of a command, where its messages cannot be read.
@@ -75,12 +79,15 @@ local function run_lua(code, what)
   if not chunk then
     return { crash = syntax_error }
   end
-  local ok, value
+  local ok, value, traceback
   -- Keys that the test's code runs itself are the test's own, and so is their beep.
   local runs_keys = code:find('%f[%a]norm%f[%A]') or code:find('%f[%a]normal[! ]') or code:find('feedkeys')
   local ending = M.observe(function()
     vim.schedule(function()
-      ok, value = pcall(chunk)
+      ok, value = xpcall(chunk, function(fault)
+        traceback = debug.traceback('')
+        return fault
+      end)
     end)
     return function()
       return ok == nil
@@ -88,7 +95,8 @@ local function run_lua(code, what)
   end, runs_keys ~= nil)
   if ok == false and not ending.blocked then
     local message = type(value) == 'string' and value or vim.inspect(value)
-    return message:find('Vim[(:]') and errors.classify(message) or { crash = message }
+    local whole = message .. (traceback or '')
+    return message:find('Vim[(:]') and errors.classify(whole) or { crash = backtrace.locate(message, whole) }
   end
   return ending, value
 end
@@ -135,11 +143,14 @@ end
 ---@return Ending
 local function run(name, args, mode)
   local added, builtin = plugins.commands[name], builtins.commands[name]
-  local keys, refusal
+  local keys, refusal, answers
   if added and added.modes[mode] then
-    keys, refusal = plugins.keys(name, args, mode)
-    if keys and added.mapping then
-      return press(keys, keyboard.type)
+    keys, refusal, answers = plugins.keys(name, args, mode)
+    if keys and answers then
+      local may_go_on = answers[1] ~= nil and plugins.begins_another(name, answers[1], mode)
+      return M.observe(function()
+        keyboard.type_mapping(keys, answers, may_go_on, has_failed)
+      end)
     end
     keys = keys and keys .. '\r'
   elseif builtin and builtin.modes[mode] then
