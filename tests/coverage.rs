@@ -104,6 +104,14 @@ fn lua_is_covered() {
 }
 
 #[test]
+fn a_long_search_in_an_editor_says_that_it_tracked_only_some_cases() {
+    let Some(_) = editor("emacs") else { return };
+    let project = Project::with(&[("hop.el", LISP)]);
+    let args = ["gen", "emacs", "--load", "hop.el", "hop", "--search", "2200", "--jobs", "1"];
+    project.run(&args).exits(0).says("; the tracked cases never reached hop.el:8-9\n");
+}
+
+#[test]
 fn tracked_lisp_does_what_it_does_untracked() {
     let Some(_) = editor("emacs") else { return };
     let package = r#";;; odd.el -*- lexical-binding: t -*-

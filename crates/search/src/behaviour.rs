@@ -205,11 +205,13 @@ fn argument_kind(value: &Value, len: usize, hints: &Hints) -> u64 {
     }
 }
 
-/// Describes the last step. None when it left no state.
+/// Describes the last step. None when it left no state. The lines reached are part of its class
+/// only if cases are `always_tracked`, since one behaviour must not have two classes.
 pub(crate) fn describe(
     seen: &Observation,
     provenance: Provenance,
     hints: &Hints,
+    always_tracked: bool,
 ) -> Option<Behaviour> {
     let (before, after) = (seen.before(), seen.after()?);
     let change = Difference::between(before.text(), after.text());
@@ -305,6 +307,7 @@ pub(crate) fn describe(
     if provenance == Provenance::Own && old.0.len() >= RECOGNISABLE {
         describer.add(ESSENTIAL * 4.0, ("own text", context(&old, caret)));
     }
+    let path = if always_tracked { path } else { 0 };
     Some(describer.finish(hash((effect, context(&old, caret), context(&new, after.caret()), path))))
 }
 

@@ -23,6 +23,8 @@ const BATCH: usize = 200;
 /// An editor's cases are slow, so the search must learn from fewer.
 const EDITOR_BATCH: usize = 50;
 const SWEPT_BATCH: usize = 1000;
+/// Tracking slows an editor's case by up to a half, so only the first of each chunk have it.
+const EDITOR_TRACKED: u64 = 1000;
 /// How often a case is drawn again to meet a `@requires`.
 const REDRAWS: u64 = 30;
 /// Each relation that nobody declared is tried on this many cases of a chunk.
@@ -291,6 +293,7 @@ impl Explorer<'_, '_> {
     ) -> Result<(Vec<Observation>, u64), Error> {
         let (mut seen, mut independent) = (Vec::with_capacity(waiting.len()), Vec::new());
         let mut may_exclude = true;
+        let untracked = !self.worker.cx.abilities.in_process && number >= EDITOR_TRACKED;
         while !waiting.is_empty() && self.stats.counts.hangs < most_hangs && !self.must_stop() {
             // How many cases run at a time depends on the clock, so this is done only at fixed points.
             if !self.excluded.is_empty() && std::mem::take(&mut may_exclude) {
@@ -301,9 +304,10 @@ impl Explorer<'_, '_> {
                     all.filter(|(case, _)| !case.steps.iter().any(is_excluded)).unzip();
             }
             // Follow-ups and shrinking have no use for hits.
-            self.worker.target.pause_hits(false);
+            self.worker.target.pause_hits(untracked);
             let results = self.worker.observe_some(&mut waiting, false)?;
             self.worker.target.pause_hits(true);
+            self.stats.counts.untracked += if untracked { results.len() as u64 } else { 0 };
             may_exclude = matches!(results.last(), Some(Ok(last)) if last.trace().hung());
             for (provenance, result) in provenances.drain(..results.len()).zip(results) {
                 match result {
@@ -391,7 +395,8 @@ impl Explorer<'_, '_> {
         if self.worker.sweeping {
             return;
         }
-        let behaviour = behaviour::describe(seen, provenance, &self.task.hints);
+        let always_tracked = self.worker.cx.abilities.in_process;
+        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, always_tracked);
         let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
         if is_new {
             self.useful.push(seen.case().clone());

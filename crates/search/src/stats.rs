@@ -68,6 +68,8 @@ pub struct Counts {
     pub hangs: u64,
     /// Given cases that the target rejected, that broke a `@requires`, or that ended early.
     pub unrun: u64,
+    /// Cases for which an editor was not asked what lines they reached.
+    pub untracked: u64,
 }
 
 /// How one candidate law fared.
@@ -132,6 +134,7 @@ impl Stats {
             blocked: all.blocked + more.blocked,
             hangs: all.hangs + more.hangs,
             unrun: all.unrun + more.unrun,
+            untracked: all.untracked + more.untracked,
         };
         later.random.iter().for_each(|seen| self.keep_random(seen, random_wanted));
         for (all, more) in self.applied.iter_mut().zip(later.applied) {

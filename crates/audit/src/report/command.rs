@@ -34,6 +34,9 @@ pub struct CommandEntry {
     pub classes: usize,
     pub late_classes: usize,
     pub unreached: Vec<String>,
+    /// The cases that `unreached` takes no account of.
+    #[serde(default)]
+    pub untracked: u64,
     pub checked: Vec<Check>,
     /// The sentences of its docstring that nothing checked.
     pub unchecked: Vec<String>,
@@ -93,6 +96,7 @@ impl CommandEntry {
             classes: result.classes,
             late_classes: result.late_classes,
             unreached: result.unreached.clone(),
+            untracked: result.counts.untracked,
             checked: result.checks.iter().map(check).collect(),
             laws: result.discovered.clone(),
             command: result.command.clone(),

@@ -90,6 +90,7 @@ fn add_command(all: &mut CommandEntry, more: CommandEntry) {
     add(&mut all.edited, more.edited);
     add(&mut all.blocked, more.blocked);
     add(&mut all.unrun, more.unrun);
+    add(&mut all.untracked, more.untracked);
     all.acted = all.acted.into_iter().chain(more.acted).reduce(u64::saturating_add);
     // Shards share most of their classes, and reports do not name them.
     (all.classes, all.late_classes) =

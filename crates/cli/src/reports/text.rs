@@ -73,7 +73,8 @@ pub(crate) fn heading(entry: &CommandEntry) -> String {
         }
     }
     if !entry.unreached.is_empty() {
-        line += &format!("; never reached {}", visible(&coverage::ranges(&entry.unreached)));
+        let who = if entry.untracked > 0 { "the tracked cases " } else { "" };
+        line += &format!("; {who}never reached {}", visible(&coverage::ranges(&entry.unreached)));
     }
     line
 }
