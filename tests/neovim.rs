@@ -31,3 +31,31 @@ fn a_plugin_is_found_in_a_folder_with_an_awkward_name() {
         project.run(&["test", "a.caret", "--load", "my [a], é"]).exits(0);
     }
 }
+
+const WRAP: &str = "
+    function _G.wrap() vim.fn.setline('.', vim.fn.nr2char(vim.fn.getchar()) .. vim.fn.getline('.')) end
+    return { setup = function()
+      vim.keymap.set({ 'n', 'x' }, 'Q', '<Cmd>set operatorfunc=v:lua.wrap<CR>g@')
+    end }";
+
+#[test]
+fn init_then_fuzz_runs_an_operator_whole() {
+    if editor("nvim").is_some() {
+        let project = Project::with(&[("lua/wrap.lua", WRAP)]);
+        project.run(&["init", "nvim", "--load", "."]).exits(0);
+        project.run(&["commands", "project", "Q"]).says("Q(count, motion, char)");
+        project.run(&["fuzz", "project", "--cases", "60"]).exits(0).says("edited the text");
+    }
+}
+
+#[test]
+fn configured_parameters_replace_those_that_were_found() {
+    if editor("nvim").is_some() {
+        let config = "[targets.project]\nkind = 'nvim'\nload = '.'\n\
+                      prelude = \"require('wrap').setup()\"\n\
+                      [targets.project.docs.Q]\nparams = ['keys [\"l*\"]']\n";
+        let project = Project::with(&[("lua/wrap.lua", WRAP), ("caretcheck.toml", config)]);
+        project.run(&["commands", "project", "Q"]).says("Q(count, keys)");
+        project.run(&["fuzz", "project", "Q", "--cases", "30"]).exits(0).says("edited the text");
+    }
+}

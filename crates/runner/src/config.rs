@@ -92,6 +92,14 @@ pub(crate) struct Docs {
 }
 
 impl Docs {
+    /// Whether it gives values for any parameter but the count.
+    pub(crate) fn has_arguments(&self) -> bool {
+        self.params
+            .0
+            .iter()
+            .any(|param| param.split_whitespace().next() != Some(caretcheck_core::COUNT))
+    }
+
     /// As it would be written in the command's own docstring.
     pub(crate) fn docstring(&self) -> String {
         let tags = [

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use caretcheck_core::{
-    Abilities, Case, Command, Error, Event, Globs, Rejection, Statement, Target, Trace,
+    Abilities, COUNT, Case, Command, Error, Event, Globs, Rejection, Statement, Target, Trace,
 };
 use caretcheck_editors::Launch;
 use caretcheck_script::{LibraryFile, LibrarySpec, RhaiTarget};
@@ -98,6 +98,15 @@ struct Prepared {
     configured: Option<Arc<Configured>>,
 }
 
+/// The parameters of a command with modes are the keys that an editor saw it read. Those in the
+/// configuration say all that it reads, so they take the place of these and of conditions on them.
+fn forget_what_it_reads(command: &mut Command) {
+    if !command.modes.is_empty() {
+        command.params.retain(|param| param.name == COUNT);
+        command.requires.retain(|condition| !condition.starts_with("(motion "));
+    }
+}
+
 impl Target for Prepared {
     fn abilities(&self) -> &Abilities {
         self.target.abilities()
@@ -106,6 +115,7 @@ impl Target for Prepared {
     fn commands(&mut self, globs: &Globs) -> Result<Vec<Command>, Error> {
         let mut commands = self.target.commands(globs)?;
         let Some(configured) = &self.configured else { return Ok(commands) };
+        let mut given_params = BTreeSet::new();
         for (glob, docs) in &configured.entry.docs {
             let keys = ["targets", &configured.name, "docs", glob];
             let at_key = |error| toml_file::at_key(&configured.file, &keys, error);
@@ -115,6 +125,9 @@ impl Target for Prepared {
                 .iter_mut()
                 .filter(|command| documented.iter().any(|d| d.name == command.name))
             {
+                if docs.has_arguments() && given_params.insert(command.name.clone()) {
+                    forget_what_it_reads(command);
+                }
                 command.document(&docs.docstring()).map_err(at_key)?;
             }
         }

@@ -142,7 +142,7 @@ function M.make(loads)
       notes[#notes + 1] = ('%d commands were kept untried, for lack of time'):format(#names - index + 1)
       break
     end
-    local reason, acted = examine(name, idle)
+    local reason, acted = examine(name, assert(idle))
     if reason then
       exclude[reason] = vim.list_extend(exclude[reason] or {}, { name })
     elseif not acted then
