@@ -61,6 +61,7 @@ const READERS: &str = r#"
     end)
     map('n', 'Qe', function() if fn.getline('.') ~= '' then prepend(key()) end end)
     map('n', 'Ql', function() prepend(fn.input('Name: ')) end)
+    map('n', 'Qf', 'f')
     map('n', 'Qo', 'o')
     map('n', 'Qq', '<Cmd>qall!<CR>')
     map('n', 'Qr', ';')
@@ -78,6 +79,7 @@ fn what_a_mapping_reads_is_found_by_running_it() {
             "<Plug>(alone)(count) normal",
             "Qc(count, char, char2) normal",
             "Qe(count, nothing, char) normal",
+            "Qf(count, char) normal",
             "Ql(count, line) normal",
             "Qm(count, motion, char) normal visual visual-line visual-block",
             "Qo(count) normal",
@@ -113,6 +115,8 @@ fn arguments_answer_what_is_read() {
         (case("|ab", [run("Ql one")]), "|oneab"),
         (case("|ab", [with("Ql", &["o", "ne\r"])]), "|oneab"),
         (case("|a(", [run("Qc ( x")]), "|ax"),
+        (case("|a<", [run("Qf <")]), "a|<"),
+        (case("|ab", [run("Qr")]), "|ab signal: beep"),
         // These end early, and the rest would be a command.
         (case("|ab", [run("Qc ( x")]), "|ab"),
         (case("|", [with("Qe", &["", "o"])]), "|"),

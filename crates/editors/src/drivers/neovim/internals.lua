@@ -22,6 +22,7 @@ ffi.cdef([[
   void caretcheck_free(void *) asm("xfree");
   void caretcheck_shift_redo(void) asm("ResetRedobuff");
   void caretcheck_set_pattern(const char *, int, int, int) asm("set_last_search_pat");
+  void caretcheck_set_char_search(int, const char *, int) asm("set_last_csearch");
   bool caretcheck_point_unnamed(char) asm("op_reg_set_previous");
   char *caretcheck_register_text(int, int) asm("get_reg_contents");
   int caretcheck_register_type(int, int *) asm("get_reg_type");
@@ -88,7 +89,7 @@ function M.old_history()
   return entries
 end
 
----Forgets what `.`, `1v`, `@:`, `n` and `&` would repeat.
+---Forgets what `.`, `;`, `1v`, `@:`, `n` and `&` would repeat.
 function M.forget_repeats()
   -- The first call only moves the last change to a second buffer.
   C.caretcheck_shift_redo()
@@ -96,6 +97,8 @@ function M.forget_repeats()
   C.caretcheck_last_visual = 0
   C.caretcheck_free(C.caretcheck_last_cmdline)
   C.caretcheck_last_cmdline = nil
+  -- `setcharsearch()` leaves a length of 0, with which Neovim 0.7 finds any character.
+  C.caretcheck_set_char_search(0, '', 1)
   C.caretcheck_set_pattern('', 1, 1, 0)
   C.caretcheck_set_pattern('', 0, 1, 1)
 end

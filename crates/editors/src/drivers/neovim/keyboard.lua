@@ -211,18 +211,24 @@ local function split_keys(notation)
   return keys
 end
 
----Types keys in Vim's notation, with mappings.
----@param notation string
----@param has_failed fun(blocked: boolean): boolean Whether to drop the keys that are left.
+---@param keys string[]
+---@param has_failed fun(blocked: boolean): boolean
 ---@return boolean typed_all
-function M.type(notation, has_failed)
-  for index, key in ipairs(split_keys(notation)) do
+local function type_each(keys, has_failed)
+  for index, key in ipairs(keys) do
     if index > 1 and has_failed(wait()) then
       return false
     end
     api.nvim_input(key)
   end
   return true
+end
+
+---Types keys in Vim's notation, with mappings.
+---@param notation string
+---@param has_failed fun(blocked: boolean): boolean Whether to drop the keys that are left.
+function M.type(notation, has_failed)
+  type_each(split_keys(notation), has_failed)
 end
 
 ---Whether the next key would begin a new command.
@@ -242,7 +248,9 @@ end
 ---@param may_go_on boolean The keys and the first answer begin a longer mapping, which must not time out.
 ---@param has_failed fun(blocked: boolean): boolean
 function M.type_mapping(keys, answers, may_go_on, has_failed)
-  local goes_on, drops_the_rest = M.type(keys, has_failed), false
+  -- Splitting needs the API, which is out of bounds in the middle of a command.
+  local split_answers = vim.tbl_map(split_keys, answers)
+  local goes_on, drops_the_rest = type_each(split_keys(keys), has_failed), false
   for index, answer in ipairs(answers) do
     local blocked = (index == 1 and may_go_on and wait or wait_out_mappings)()
     local has_ended = is_between_commands(blocked)
@@ -251,8 +259,10 @@ function M.type_mapping(keys, answers, may_go_on, has_failed)
     end
     drops_the_rest = drops_the_rest or index == 1 and (answer == '' or not has_ended)
     local has_enter = table.concat(answers, '', index):find('[\r\n]')
-    local needs_enter = api.nvim_get_mode().mode == 'c' and not has_enter
-    goes_on = M.type(answer .. (needs_enter and '<CR>' or ''), has_failed)
+    if api.nvim_get_mode().mode == 'c' and not has_enter then
+      table.insert(split_answers[index], '<CR>')
+    end
+    goes_on = type_each(split_answers[index], has_failed)
   end
 end
 
