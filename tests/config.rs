@@ -183,7 +183,7 @@ fn init_starts_a_rhai_library_or_takes_the_users() {
 fn init_starts_with_emacs() {
     let Some(_) = editor("emacs") else { return };
     check_init(&[], &["emacs"]);
-    let package = [("hop-mode.el", "(defun hop-on () (interactive))")];
+    let package = [("hop-mode.el", "(defun hop-on () (interactive) (forward-char))")];
     check_init(&package, &["emacs", "--load", "hop-mode.el"])
         .run(&["commands", "project"])
         .says("hop-on");

@@ -136,7 +136,10 @@ fn text_of(path: &Path) -> Result<(String, Encoding), Error> {
 
 /// Filling a paragraph anew does not change it.
 fn fingerprint(command: &Command) -> String {
-    format!("{:016x}", stable_hash(&format!("{} {}", command.signature(), one_line(&command.doc))))
+    format!(
+        "{:016x}",
+        stable_hash(&format!("{} {}", command.declared_signature(), one_line(&command.doc)))
+    )
 }
 
 #[cfg(test)]

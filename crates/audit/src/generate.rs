@@ -38,7 +38,9 @@ pub fn generate(
     let cases = options.cases.or(Some(least.max(4 * options.picks as u64)));
     let mut options = Options { cases, sweep: false, ..options };
     let mut target = spec.open()?;
-    let subjects: Vec<_> = target.commands(globs)?.into_iter().map(Subject::unchecked).collect();
+    let mut commands = target.commands(globs)?;
+    target.learn(&mut commands)?;
+    let subjects: Vec<_> = commands.into_iter().map(Subject::unchecked).collect();
     let origin =
         Origin::new("captured", format!("seed {}, {}", options.seed, target.abilities().name));
     options.material.languages = learn_languages(&options.material.languages, target.as_mut())?;

@@ -138,6 +138,9 @@ fn subjects(
     let mut target = (request.targets.open)()?;
     let mut commands = target.commands(&globs)?;
     commands.retain(|command| !has_tests || given.contains_key(&command.name));
+    if !has_tests {
+        target.learn(&mut commands)?;
+    }
     if commands.is_empty() {
         let why = if has_tests {
             "these tests `run` none of the chosen commands"

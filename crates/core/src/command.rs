@@ -32,6 +32,8 @@ pub struct Command {
     /// What it needs to have happened before it, such as a search before `n`: any one of these lists
     /// of steps. In their keys, `{char}` and `{word}` stand for a letter and a word of the text.
     pub needs: Vec<Vec<Step>>,
+    /// The names of the parameters that were found by running it, and are declared nowhere.
+    pub learned: Vec<String>,
 }
 
 /// A section of a help file, or the docstring of a command that this one's refers to.
@@ -181,6 +183,13 @@ impl Command {
     pub fn named_args(&self, args: &[Value]) -> Vec<(&str, Value)> {
         let names = self.params.iter().map(|param| param.name.as_str());
         names.zip(self.complete_args(args).unwrap_or_default()).collect()
+    }
+
+    /// The signature without the learned parameters, which saved contracts do not depend on.
+    pub fn declared_signature(&self) -> String {
+        let names = self.params.iter().map(|param| &param.name);
+        let names: Vec<_> = names.filter(|name| !self.learned.contains(name)).cloned().collect();
+        format!("{}({})", self.name, names.join(", "))
     }
 
     /// `forward_word(count)`.

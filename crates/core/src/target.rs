@@ -15,6 +15,11 @@ pub trait Target {
     /// The commands that `globs` picks, sorted by name.
     fn commands(&mut self, globs: &Globs) -> Result<Vec<Command>, Error>;
 
+    /// Adds to `commands` what only running them shows: what they read, and what they need first.
+    fn learn(&mut self, _commands: &mut [Command]) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Runs cases in order, each from a clean slate, and gives one result for each.
     ///
     /// It may stop after a case that hung, so that the caller can choose not to wait for more.

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use caretcheck_core::{Error, Target};
+use caretcheck_core::{Command, Error, Target};
 use serde::Deserialize;
 
 use crate::client::Client;
@@ -19,6 +20,8 @@ pub struct Driver {
     /// Of the editor's source files, which are watched for changes.
     pub extensions: &'static [&'static str],
     pub starter: Starter,
+    /// See [`Target::learn`]. None where the descriptions of commands say all.
+    pub learn: Option<Learn>,
     /// What messages call the editor.
     pub(crate) title: &'static str,
     /// The program to start, unless the user names one, as the target or in `$CARETCHECK_NAME`.
@@ -32,6 +35,9 @@ pub struct Driver {
     /// Part of a judge's prompts, so a change here discards users' cached verdicts.
     pub(crate) conventions: &'static str,
 }
+
+/// Completes commands by running cases on the target, in this language.
+type Learn = fn(&mut dyn Target, Option<Arc<str>>, &mut [Command]) -> Result<(), Error>;
 
 /// What `init` writes for a kind of target.
 #[derive(Debug)]

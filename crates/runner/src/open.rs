@@ -7,7 +7,7 @@ use std::sync::Arc;
 use caretcheck_core::{
     Abilities, COUNT, Case, Command, Error, Event, Globs, Rejection, Statement, Target, Trace,
 };
-use caretcheck_editors::Launch;
+use caretcheck_editors::{Driver, Launch};
 use caretcheck_script::{LibraryFile, LibrarySpec, RhaiTarget};
 
 use crate::files::has_extension;
@@ -35,9 +35,16 @@ impl TargetSpec {
             Some(coverage) => coverage.record(target)?,
             None => target,
         };
+        let driver = if let Kind::Editor(driver, _) = self.kind { Some(driver) } else { None };
         let setups = self.all_setups().into_iter().map(Arc::from).collect();
         let language = self.language.as_deref().map(Arc::from);
-        Ok(Box::new(Prepared { target, language, setups, configured: self.configured.clone() }))
+        Ok(Box::new(Prepared {
+            target,
+            language,
+            setups,
+            configured: self.configured.clone(),
+            driver,
+        }))
     }
 
     /// The Rhai code that conditions can call: the library itself, or for an editor its `.rhai` loads.
@@ -96,6 +103,7 @@ struct Prepared {
     language: Option<Arc<str>>,
     setups: Vec<Arc<str>>,
     configured: Option<Arc<Configured>>,
+    driver: Option<&'static Driver>,
 }
 
 /// The parameters of a command with modes are the keys that an editor saw it read. Those in the
@@ -132,6 +140,13 @@ impl Target for Prepared {
             }
         }
         Ok(commands)
+    }
+
+    fn learn(&mut self, commands: &mut [Command]) -> Result<(), Error> {
+        let Some(learn) = self.driver.and_then(|driver| driver.learn) else { return Ok(()) };
+        let configured = self.configured.as_ref().and_then(|it| it.entry.languages.0.first());
+        let language = self.language.clone().or(configured.map(|name| name.as_str().into()));
+        learn(self, language, commands)
     }
 
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error> {

@@ -20,6 +20,7 @@ pub struct Session {
     compiled: HashMap<String, Condition>,
     /// None for a command that the catalogue does not list.
     commands: HashMap<String, Option<Arc<Command>>>,
+    learned: HashMap<String, Option<Arc<Command>>>,
 }
 
 /// What a target did in one test.
@@ -72,6 +73,7 @@ impl Session {
             conditions: None,
             compiled: HashMap::new(),
             commands: HashMap::new(),
+            learned: HashMap::new(),
         }
     }
 
@@ -138,6 +140,20 @@ impl Session {
         self.commands.entry(name.to_owned()).or_insert_with(look_up).clone()
     }
 
+    /// The command with the parameters that `step` gives, which may be answers to its prompts.
+    fn command_of(&mut self, step: &Step) -> Option<Arc<Command>> {
+        let declared = self.command(step.command()?)?;
+        if step.args().is_empty() || declared.complete_args(step.args()).is_ok() {
+            return Some(declared);
+        }
+        let learn = || {
+            let mut commands = [Command::clone(&declared)];
+            self.target.learn(&mut commands).ok()?;
+            commands.into_iter().next().map(Arc::new)
+        };
+        self.learned.entry(declared.name.clone()).or_insert_with(learn).clone()
+    }
+
     fn compare(
         &mut self,
         test: &Test,
@@ -184,7 +200,7 @@ impl Session {
         scene: Scene,
         step: Option<&Step>,
     ) -> Result<Result<bool, String>, Error> {
-        let command = step.and_then(Step::command).and_then(|name| self.command(name));
+        let command = step.and_then(|step| self.command_of(step));
         let conditions = match &mut self.conditions {
             Some(conditions) => conditions,
             unmade => unmade.insert(Conditions::new(&self.helpers)?),

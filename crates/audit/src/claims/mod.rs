@@ -18,6 +18,10 @@ use kinds::{KINDS, Kind};
 use table::{CLAIMS, Claim, STATEMENTS, Scope};
 use wording::{Wording, matches};
 
+/// The claims that are also checked with a negative prefix argument.
+const HOLD_BOTH_WAYS: &[&str] =
+    &["text_unchanged", "only_removes", "only_removes_visible", "only_case_changed", "balanced"];
+
 #[derive(Debug, Clone, Default)]
 pub struct Claims {
     pub rules: Vec<Rule>,
@@ -132,6 +136,14 @@ fn rule(
         })),
         Scope::Selection => conditions.push("before.selected != \"\"".into()),
         Scope::Caret | Scope::Onward | Scope::Once => conditions.push("before.anchor == ()".into()),
+    }
+    // A negative prefix argument turns a command round, or gives it another meaning altogether.
+    let prefix = command.params.iter().find(|param| param.domain == Some(Domain::Prefix));
+    if let Some(prefix) = prefix
+        && !matches!(scope, Scope::Onward | Scope::Once)
+        && !HOLD_BOTH_WAYS.contains(&holds)
+    {
+        conditions.push(format!("{} > 0", prefix.name));
     }
     for param in command.params.iter().filter(|_| matches!(scope, Scope::Onward | Scope::Once)) {
         let name = &param.name;

@@ -15,7 +15,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let (spec, globs) = args.selection.resolve()?;
-    let commands = spec.open()?.commands(&globs)?;
+    let mut target = spec.open()?;
+    let mut commands = target.commands(&globs)?;
+    target.learn(&mut commands)?;
     let Some(first) = commands.first() else {
         return Err(Error::new(format!("`{}` has no commands to list", args.selection.target())));
     };

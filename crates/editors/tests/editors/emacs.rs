@@ -435,6 +435,7 @@ fn evil_takes_vim_commands() {
         (case("|ab", [keys(".")]), "|ab…"),
         (case("a|b", [keys("` a")]), "a|b signal: …"),
         (case("|ab", [keys("d")]), "blocked 0: it asks for input…"),
+        (case("|ab", [keys("d a")]), "blocked 0: it asks for input…"),
         (case("|ab", [keys("f")]), "blocked 0: it asks for input…"),
         (case("|ab", [keys("q a x q")]), "blocked 0: `kmacro-start-macro` needs…"),
         (case("|ab", [keys("l")]), "a|b"),

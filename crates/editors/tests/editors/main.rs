@@ -2,6 +2,7 @@
 //! listed as ignored, with the reason; in CI they fail.
 
 mod emacs;
+mod emacs_packages;
 #[cfg(unix)]
 mod emacs_terminal;
 mod neovim;
@@ -31,6 +32,7 @@ fn main() -> std::process::ExitCode {
     #[cfg(unix)]
     trials.extend(neovim_terminal::trials());
     trials.extend(emacs::trials());
+    trials.extend(emacs_packages::trials());
     #[cfg(unix)]
     trials.extend(emacs_terminal::trials());
     trials.extend(program::trials());

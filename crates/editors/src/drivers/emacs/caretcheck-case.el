@@ -15,12 +15,15 @@
 (require 'caretcheck-input)
 (require 'caretcheck-language)
 (require 'caretcheck-reset)
+(require 'caretcheck-run)
 
 (defvar caretcheck-case--fresh-side nil "The side state of a fresh buffer, as an alist.")
 (defvar caretcheck-case--plain-hook after-change-major-mode-hook "That hook with no global modes.")
 (defvar caretcheck-case--code (make-hash-table :test #'equal) "Parsed code, and its symbols.")
 (defvar caretcheck-case--syntaxes (make-hash-table :test #'equal) "Syntax, by mode and setup.")
 (defvar caretcheck-case--buffer nil "The buffer of the case.")
+(defvar caretcheck-case--command-loop nil "Whether `run' steps go through the command loop.")
+(defvar caretcheck-case--warnings nil "The warnings since the last reply, latest first.")
 (defvar caretcheck-case--seen nil "The state as last reported: [TEXT CARET ANCHOR SIDE].")
 
 (defun caretcheck-case-read (code)
@@ -63,8 +66,23 @@ CHECK is non-nil if its value decides a check."
          (named (if (memq kind '(error user-error)) text (format "%s (%s)" text kind))))
     (pcase kind
       ('inhibited-interaction (list :blocked (catch 'caretcheck-blocked (caretcheck-input-block))))
-      ('caretcheck-hook-error (list :crash (cadr failure)))
-      (_ (list (if (caretcheck-errors-bug-p failure text) :crash :signal) named)))))
+      ('caretcheck-hook-error (list :crash (concat (cadr failure)
+                                                   (caretcheck-backtrace-describe failure))))
+      ((guard (caretcheck-errors-bug-p failure text))
+       (list :crash (concat named (caretcheck-backtrace-describe failure))))
+      (_ (list :signal named)))))
+
+(defun caretcheck-case-note-warning (type message &optional level &rest _)
+  "Keep the warning of TYPE with MESSAGE, unless its LEVEL is `:debug'."
+  (let ((text (format "%s: %s" (if (consp type) (car type) type) message)))
+    (unless (or (eq level :debug) (member text caretcheck-case--warnings))
+      (push text caretcheck-case--warnings))))
+
+(defun caretcheck-case--add-warnings (reply)
+  "Return REPLY with the warnings that are waiting."
+  (let ((warnings (nreverse caretcheck-case--warnings)))
+    (setq caretcheck-case--warnings nil)
+    (if warnings (append reply (list :warnings (vconcat warnings))) reply)))
 
 (defmacro caretcheck-case-attempt (&rest body)
   "Run BODY.
@@ -88,6 +106,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
   (pcase key
     ('clipboard (if (stringp (car kill-ring)) (car kill-ring) ""))
     ('transient-mark-mode (and transient-mark-mode t))
+    ('command-loop caretcheck-case--command-loop)
     ('mode (caretcheck-evil-mode))))
 
 (defun caretcheck-case--changes ()
@@ -137,12 +156,14 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
   (caretcheck-case--open)
   (setq caretcheck-case--fresh-side
         (mapcar (lambda (key) (cons key (caretcheck-case--side key)))
-                `(clipboard transient-mark-mode ,@(and (caretcheck-evil-within-reach-p) '(mode)))))
+                `(clipboard transient-mark-mode command-loop
+                            ,@(and (caretcheck-evil-within-reach-p) '(mode)))))
   (caretcheck-case--close)
   caretcheck-case--fresh-side)
 
 (defun caretcheck-case--place (text caret anchor side)
   "Fill the buffer with TEXT, CARET, ANCHOR and the alist SIDE."
+  (setq caretcheck-case--command-loop (cdr (assq 'command-loop side)))
   (pcase-dolist (`(,key . ,value) side)
     (pcase key
       ('transient-mark-mode (setq transient-mark-mode value))
@@ -271,23 +292,43 @@ has the syntax flag FLAG followed by one that has the next flag."
       (throw 'caretcheck-rejected (list :unknown name)))
      (t
       (when isearch-mode (isearch-done))
-      (setq this-command function real-this-command function)
-      (when (commandp function)
-        (setq last-command-event (caretcheck-input-event function)))
-      (unwind-protect
-          (progn
-            ;; These hooks are where evil widens a selection and keeps the cursor on a character.
-            (when evil (run-hooks 'pre-command-hook))
-            (if (and (commandp function) (not (cdr arguments))
-                     (or (not arguments) (integerp (car arguments))))
-                (let ((current-prefix-arg (car arguments)))
-                  (if (functionp function)
-                      (caretcheck-input-call function)
-                    (execute-kbd-macro function current-prefix-arg)))
-              (caretcheck-case--call name function arguments index)))
-        (when evil (run-hooks 'post-command-hook))
-        (setq last-command nil this-command nil real-this-command nil prefix-arg nil
-              real-last-command function last-repeatable-command function))))))
+      (let* ((prefix (caretcheck-run-prefix (car arguments)))
+             (answers (and (commandp function) (caretcheck-run-answers arguments)))
+             (interactive (and (commandp function) (not (cdr arguments))
+                               (or (not arguments) (integerp prefix)
+                                   (and prefix (caretcheck-catalogue-prefix-p function)))))
+             (call (lambda () (caretcheck-case--call name function arguments index))))
+        (cond ((or answers (and interactive caretcheck-case--command-loop))
+               (caretcheck-run-in-loop function prefix answers))
+              (caretcheck-case--command-loop
+               (caretcheck-run-in-loop (lambda ()
+                                         (interactive)
+                                         (setq this-command function real-this-command function)
+                                         (funcall call))
+                                       nil))
+              (interactive
+               (caretcheck-case--as-command
+                function (lambda ()
+                           (let ((current-prefix-arg prefix))
+                             (if (functionp function)
+                                 (caretcheck-input-call function)
+                               (execute-kbd-macro function (prefix-numeric-value prefix)))))))
+              (t (caretcheck-case--as-command function call))))))))
+
+(defun caretcheck-case--as-command (function call)
+  "Run CALL as the command FUNCTION, outside the command loop."
+  (let ((evil (caretcheck-evil-on-p)))
+    (setq this-command function real-this-command function)
+    (when (commandp function)
+      (setq last-command-event (caretcheck-input-event function)))
+    (unwind-protect
+        (progn
+          ;; These hooks are where evil widens a selection and keeps the cursor on a character.
+          (when evil (run-hooks 'pre-command-hook))
+          (funcall call))
+      (when evil (run-hooks 'post-command-hook))
+      (setq last-command nil this-command nil real-this-command nil prefix-arg nil
+            real-last-command function last-repeatable-command function))))
 
 (defun caretcheck-case--keys (keys index)
   "Type KEYS, in the notation of `kbd', as the step with this INDEX."
@@ -333,6 +374,10 @@ has the syntax flag FLAG followed by one that has the next flag."
 
 (defun caretcheck-case-run (case)
   "Run CASE, and return the protocol's reply."
+  (caretcheck-case--add-warnings (caretcheck-case--reply case)))
+
+(defun caretcheck-case--reply (case)
+  "Run CASE, and return the reply but for its warnings."
   (prog1 (catch 'caretcheck-rejected
            (caretcheck-case--begin case)
            (let ((start (caretcheck-case--changes))

@@ -39,6 +39,11 @@ That is a list with `prefix', `prompt', both or neither."
                          'prompt)))
                 symbols)))))
 
+(defun caretcheck-catalogue-prefix-p (command)
+  "Return non-nil if COMMAND takes a prefix argument and is called interactively."
+  (let ((inputs (ignore-errors (caretcheck-catalogue--inputs command))))
+    (and (memq 'prefix inputs) (not (memq 'prompt inputs)))))
+
 (defun caretcheck-catalogue-plain-parameters (function)
   "Return the names of the arguments that a plain call of FUNCTION is given."
   (let ((arguments (help-function-arglist function t)) optional names)
@@ -76,6 +81,9 @@ That is a list with `prefix', `prompt', both or neither."
         (list :name name
               :params (vconcat parameters)
               :doc (concat (and (member "char" parameters) "@param char char\n")
+                           (and (caretcheck-catalogue-prefix-p function)
+                                (not (caretcheck-evil-command-p function))
+                                "@param count prefix\n")
                            (replace-regexp-in-string "\n*(fn\\( .*\\)?)\\'" "" doc))
               :source (if (or (subrp definition) (byte-code-function-p definition))
                           ""

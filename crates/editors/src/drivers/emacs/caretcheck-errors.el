@@ -8,6 +8,8 @@
 
 ;;; Code:
 
+(require 'caretcheck-backtrace)
+
 (defconst caretcheck-errors--bugs
   '(args-out-of-range arith-error circular-list cl-assertion-failed cl-no-applicable-method
     cl-no-next-method cl-no-primary-method cyclic-function-indirection cyclic-variable-indirection
@@ -34,8 +36,16 @@
 (defvar caretcheck-errors--origins (make-hash-table :test #'eq :weakness 'key)
   "For the data of each plain error, `primitive' or `lisp'.")
 
+(defun caretcheck-errors--bug-condition-p (kind)
+  "Return non-nil if no command signals the condition KIND on purpose."
+  (let (bug)
+    (dolist (condition (and (symbolp kind) (get kind 'error-conditions)) bug)
+      (when (memq condition caretcheck-errors--bugs) (setq bug t)))))
+
 (defun caretcheck-errors-note (condition data)
   "Note what is signalling CONDITION with DATA.  This is a `signal-hook-function'."
+  (when (or (memq condition '(error file-missing)) (caretcheck-errors--bug-condition-p condition))
+    (caretcheck-backtrace-note condition data #'caretcheck-errors-note))
   ;; A handler that passes an error on signals the same data again.
   (when (and (eq condition 'error) (consp data) (not (gethash data caretcheck-errors--origins)))
     (let ((function (cadr (backtrace-frame 1 #'caretcheck-errors-note))))
@@ -50,9 +60,7 @@
                   (and (eq (gethash (cdr failure) caretcheck-errors--origins) 'primitive)
                        (not (string-match-p caretcheck-errors--refusal-messages text)))))
       ('file-missing (equal (car-safe (cdr failure)) "Cannot open load file"))
-      (kind (let (bug)
-              (dolist (condition (get kind 'error-conditions) bug)
-                (when (memq condition caretcheck-errors--bugs) (setq bug t))))))))
+      (kind (caretcheck-errors--bug-condition-p kind)))))
 
 (defun caretcheck-errors--logged ()
   "Empty the log, and return the first error of a hook in it, if any."

@@ -7,9 +7,13 @@
 
 ;;; Code:
 
+(require 'caretcheck-package)
+
 (defvar evil-state)
 (defvar evil-visual-selection)
 (defvar evil-move-beyond-eol)
+(declare-function evil-has-command-properties-p "ext:evil-common")
+(declare-function evil-state-keymaps "ext:evil-core")
 (declare-function evil-change-state "ext:evil-core")
 (declare-function evil-visual-make-selection "ext:evil-states")
 (declare-function evil-visual-refresh "ext:evil-states")
@@ -32,6 +36,23 @@
         ((eq evil-state 'visual)
          (or (car (rassq evil-visual-selection caretcheck-evil--visual-modes)) "visual"))
         (t (symbol-name evil-state))))
+
+(defun caretcheck-evil-command-p (command)
+  "Return non-nil if COMMAND is made for evil, where a count is positive."
+  (and (featurep 'evil) (evil-has-command-properties-p command)
+       (caretcheck-package-added-p command)))
+
+(defun caretcheck-evil-counts-p ()
+  "Return non-nil if digits are now read as a count."
+  (and (caretcheck-evil-on-p) (memq evil-state '(normal visual motion))))
+
+(defun caretcheck-evil-modes (command)
+  "Return the modes in which evil has keys for COMMAND."
+  (mapcan (lambda (modes)
+            (let ((keymaps (mapcar #'cdr (evil-state-keymaps (intern (car modes))))))
+              (and (where-is-internal command (list (make-composed-keymap keymaps)) t t)
+                   (copy-sequence modes))))
+          `(("normal") ,(mapcar #'car caretcheck-evil--visual-modes) ("insert") ("replace"))))
 
 (defun caretcheck-evil-ends ()
   "Return the caret and the anchor, as a cons of buffer positions."

@@ -14,7 +14,7 @@
 (defvar caretcheck-input--keys nil "The keys that the test is typing.")
 (defvar caretcheck-input--command nil "The `real-this-command' of the latest key.")
 (defvar caretcheck-input--events (make-hash-table :test #'eq)
-  "For each command, (EVENT . KEYMAPS): its last event when KEYMAPS were active.")
+  "For each command, (KEYS . KEYMAPS): its keys when KEYMAPS were active.")
 
 (defun caretcheck-input-block (&optional prompt)
   "End the case, because it asked for input with PROMPT."
@@ -37,6 +37,12 @@
   (let ((inhibit-interaction nil))
     (apply read arguments)))
 
+(defun caretcheck-input--whole-sequence (keys)
+  "Return KEYS, which are empty if the test's keys ran out within a sequence."
+  (when (and (zerop (length keys)) (caretcheck-input--spent-p))
+    (caretcheck-input-block))
+  keys)
+
 (defun caretcheck-input--read-event (read &optional prompt inherit seconds)
   "Call READ with PROMPT and INHERIT.
 A wait of some SECONDS for no key ends at once."
@@ -47,6 +53,9 @@ A wait of some SECONDS for no key ends at once."
   "Forbid prompts once the keys have run out."
   (when (and (eq executing-kbd-macro caretcheck-input--keys) (zerop (recursion-depth)))
     (setq caretcheck-input--command real-this-command))
+  ;; A key that was bound for the purpose stands for the RET that ends a command's name.
+  (when (and (symbolp last-command-event) (get last-command-event 'caretcheck-run))
+    (setq last-command-event ?\r))
   (when executing-kbd-macro
     (setq inhibit-interaction (caretcheck-input--spent-p))))
 
@@ -66,6 +75,11 @@ A wait of some SECONDS for no key ends at once."
 (defun caretcheck-input-event (command)
   "Return the last event of the keys that run COMMAND.
 If it has none, that is the RET that ends its name in the minibuffer."
+  (let ((keys (caretcheck-input-keys command)))
+    (if keys (aref keys (1- (length keys))) ?\r)))
+
+(defun caretcheck-input-keys (command)
+  "Return the keys that run COMMAND, if any do."
   (let* ((keymaps (current-active-maps t))
          (known (gethash command caretcheck-input--events))
          (earlier (cdr known))
@@ -74,13 +88,12 @@ If it has none, that is the RET that ends its name in the minibuffer."
       (setq present (cdr present) earlier (cdr earlier)))
     (if (and known (not present) (not earlier) (not (caretcheck-reset-tables-changed-p)))
         (car known)
-      (let* ((keys (where-is-internal command keymaps t))
-             (event (if keys (aref keys (1- (length keys))) ?\r)))
+      (let ((keys (where-is-internal command keymaps t)))
         ;; A cons is a range of characters.
-        (when (consp event) (setq event (car event)))
+        (setq keys (and keys (vconcat (mapcar (lambda (key) (or (car-safe key) key)) keys))))
         (unless (caretcheck-reset-tables-changed-p)
-          (puthash command (cons event keymaps) caretcheck-input--events))
-        event))))
+          (puthash command (cons keys keymaps) caretcheck-input--events))
+        keys))))
 
 (defun caretcheck-input--resume (keys)
   "Run the command loop on KEYS, as if it had never stopped."
@@ -122,6 +135,8 @@ If it has none, that is the RET that ends its name in the minibuffer."
                     read-passwd read-key read-key-sequence read-key-sequence-vector
                     help--read-key-sequence))
     (advice-add reader :around #'caretcheck-input--read))
+  (dolist (reader '(read-key-sequence read-key-sequence-vector))
+    (advice-add reader :filter-return #'caretcheck-input--whole-sequence))
   (dolist (reader '(read-char read-char-exclusive read-event))
     (advice-add reader :around #'caretcheck-input--read-event))
   (advice-add 'recursive-edit :before

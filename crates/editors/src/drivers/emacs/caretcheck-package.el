@@ -8,11 +8,59 @@
 
 ;;; Code:
 
+(defconst caretcheck-package--built-in (file-name-directory (locate-library "subr"))
+  "The folder of the libraries that come with Emacs.")
+
 (defvar caretcheck-package--paths nil "The files and folders that the target loads.")
 (defvar caretcheck-package--earlier nil "The `load-history' from before those.")
 (defvar caretcheck-package--roots nil "The package's folders.")
 (defvar caretcheck-package--others nil "The folders of what it depends on.")
 (defvar caretcheck-package--inline nil "The commands that the preludes define themselves.")
+(defvar caretcheck-package--files nil "The file of each function that was loaded, as a table.")
+(defvar caretcheck-package--indexed nil "The `load-history' that that table was made from.")
+
+(defun caretcheck-package-paths ()
+  "Return the files and folders that the target loads."
+  caretcheck-package--paths)
+
+(defun caretcheck-package--file (function)
+  "Return the file that defined FUNCTION, unless Emacs had it at the start."
+  (unless (eq caretcheck-package--indexed load-history)
+    (setq caretcheck-package--indexed load-history
+          caretcheck-package--files (make-hash-table :test #'eq))
+    (dolist (entry (reverse load-history))
+      (when (and (stringp (car entry)) (not (member (car entry) caretcheck-package--earlier))
+                 (not (caretcheck-package--built-in-p (car entry))))
+        (dolist (item (cdr entry))
+          (when (eq (car-safe item) 'defun)
+            (puthash (cdr item) (car entry) caretcheck-package--files))))))
+  (gethash function caretcheck-package--files))
+
+(defun caretcheck-package-added-p (function)
+  "Return non-nil if FUNCTION is the package's, or of something that it depends on."
+  (or (caretcheck-package--file function) (memq function caretcheck-package--inline)))
+
+(defun caretcheck-package-source (function)
+  "Return the source file of FUNCTION, if that is one of the package's."
+  (let ((file (caretcheck-package--file function)))
+    (and file (caretcheck-package-relative file)
+         (if (string-suffix-p ".elc" file) (substring file 0 -1) file))))
+
+(defun caretcheck-package-remedy (message)
+  "Return what to do about a failed load with MESSAGE, if a library is missing."
+  (when (string-match "\\`Cannot open load file: .*, \\([^ ,]+\\) (file-missing)" message)
+    (let ((file (concat (match-string 1 message) ".el")) found)
+      (unless (file-name-absolute-p file)
+        ;; A folder of the package, one beside it, or Debian's.
+        (dolist (path caretcheck-package--paths)
+          (dolist (pattern '("*/" "../*/" "/usr/share/emacs/site-lisp/elpa/*/"))
+            (let ((default-directory (if (file-directory-p path)
+                                         (file-name-as-directory path)
+                                       (file-name-directory path))))
+              (setq found (or found (car (file-expand-wildcards
+                                          (expand-file-name (concat pattern file)))))))))
+        (format "; add `--load %s`, the folder that has %s, or add that to `load`"
+                (if found (directory-file-name (file-name-directory found)) "FOLDER") file)))))
 
 (defun caretcheck-package--fileless ()
   "Return the commands that no file defines."
@@ -42,7 +90,7 @@
 
 (defun caretcheck-package--built-in-p (file)
   "Return non-nil if FILE comes with Emacs."
-  (string-prefix-p (file-name-directory (locate-library "subr")) file))
+  (string-prefix-p caretcheck-package--built-in file))
 
 (defun caretcheck-package-prelude (form)
   "Evaluate FORM, a prelude, and note what it defines."

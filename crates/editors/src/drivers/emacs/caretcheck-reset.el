@@ -68,8 +68,9 @@
           ((or (not (eq symbol (indirect-variable symbol)))
                (memq symbol '(gcs-done gc-elapsed))
                (string-suffix-p "-consed" (symbol-name symbol))
-               (string-match-p "\\`caretcheck-\\(reset\\|objects\\|case\\|coverage\\|server\\)--"
-                               (symbol-name symbol))))
+               (string-match-p
+                "\\`caretcheck-\\(reset\\|objects\\|case\\|coverage\\|package\\|backtrace\\|server\\)--"
+                (symbol-name symbol))))
           (t (push (puthash symbol (cons symbol value) caretcheck-reset--entries)
                    caretcheck-reset--unchanged)))))
 

@@ -9,6 +9,7 @@
 ;;; Code:
 
 (require 'caretcheck-case)
+(require 'caretcheck-init)
 (require 'caretcheck-package)
 (require 'caretcheck-screen)
 
@@ -47,7 +48,7 @@
         ((vectorp value) (vconcat (mapcar #'caretcheck-server--unicode value)))
         (t value)))
 
-(defun caretcheck-server--encode (reply)
+(defun caretcheck-server-encode (reply)
   "Return REPLY as JSON."
   (condition-case nil
       (json-serialize reply)
@@ -61,7 +62,7 @@
     (dolist (reply replies)
       (setq caretcheck-server--answered (1+ caretcheck-server--answered))
       (push caretcheck-server--prefix parts)
-      (push (let ((line (caretcheck-server--encode reply)))
+      (push (let ((line (caretcheck-server-encode reply)))
               ;; Always a copy: one multibyte part, even of ASCII, would spoil the others' bytes.
               (if (multibyte-string-p line) (encode-coding-string line 'utf-8-unix) line))
             parts))
@@ -117,7 +118,9 @@ process starts with groups that are smaller than the one that hung."
   "Call ACTION.  If it fails, end the greeting with an error about WHAT."
   (let ((failure (caretcheck-case-attempt (funcall action))))
     (when failure
-      (throw 'caretcheck-unprepared (list :error (format "%s failed: %s" what (cadr failure)))))))
+      (throw 'caretcheck-unprepared
+             (list :error (concat what " failed: " (cadr failure)
+                                  (caretcheck-package-remedy (cadr failure))))))))
 
 (defun caretcheck-server--hello (paths preludes)
   "Load PATHS, evaluate PRELUDES, and return the greeting."
@@ -142,6 +145,7 @@ process starts with groups that are smaller than the one that hung."
             :coverage (if (caretcheck-coverage-offer paths) t :false)
             :cursor_on_character (if (equal (cdr (assq 'mode side)) "normal") t :false)
             :side (mapcar (lambda (entry) (cons (car entry) (or (cdr entry) :false))) side)
+            :repeat (if (equal (cdr (assq 'mode side)) "normal") '(:keys ".") :null)
             ;; With an active region, `undo' would keep to that region.
             :undo '(:eval "(deactivate-mark) (undo)")))))
 
@@ -163,6 +167,7 @@ process starts with groups that are smaller than the one that hung."
         make-backup-files nil
         auto-save-default nil
         create-lockfiles nil)
+  (advice-add 'display-warning :before #'caretcheck-case-note-warning)
   (caretcheck-screen-install)
   (caretcheck-input-install))
 

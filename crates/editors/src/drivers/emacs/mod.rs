@@ -1,12 +1,18 @@
 //! Emacs in batch mode. The Lisp files in this folder do the work.
 
+mod answers;
+mod ask;
+mod learn;
+mod propose;
+mod samples;
+
 use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use caretcheck_core::stable_hash;
 
-use crate::driver::{Driver, Proposal, Starter, embed};
+use crate::driver::{Driver, Starter, embed};
 
 pub(super) const DRIVER: Driver = Driver {
     name: "emacs",
@@ -16,8 +22,9 @@ pub(super) const DRIVER: Driver = Driver {
         tests: include_str!("starter.caret"),
         prelude: "(require 'my-extras)",
         setup: "(my-mode 1)",
-        propose: |_| Ok(Proposal::default()),
+        propose: propose::propose,
     },
+    learn: Some(learn::learn),
     title: "Emacs",
     program: "emacs",
     args: || ARGS.iter().map(OsString::from).chain([cache_stem().into()]).collect(),
@@ -40,7 +47,8 @@ const FILES: &[(&str, &str)] = embed! {
     "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-check.el" "caretcheck-errors.el"
     "caretcheck-evil.el" "caretcheck-input.el" "caretcheck-objects.el" "caretcheck-reset.el"
     "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el" "caretcheck-language.el"
-    "caretcheck-package.el"
+    "caretcheck-package.el" "caretcheck-backtrace.el" "caretcheck-init.el" "caretcheck-run.el"
+    "caretcheck-traits.el"
 };
 
 /// Where the compiled driver is kept, but for the version of Emacs at the end of the name.

@@ -18,6 +18,7 @@ pub(super) const DRIVER: Driver = Driver {
         setup: "vim.bo.filetype = 'lua'",
         propose,
     },
+    learn: None,
     title: "Neovim",
     program: "nvim",
     args: || ARGS.iter().map(Into::into).collect(),

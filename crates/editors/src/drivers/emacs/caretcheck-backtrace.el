@@ -1,0 +1,164 @@
+;;; caretcheck-backtrace.el --- Where in the package a crash happened  -*- lexical-binding: t -*-
+
+;;; Commentary:
+
+;; Emacs keeps no line numbers.  But the frames of interpreted code hold the very forms that are
+;; being evaluated, so the third call of `car' in a definition is taken for the third in its text.
+;; Compiled code shows only which function it called, and the first such call is taken.
+
+;;; Code:
+
+(require 'caretcheck-package)
+
+(defconst caretcheck-backtrace--most-frames 400 "How many of the innermost frames are kept.")
+(defconst caretcheck-backtrace--most-places 5 "How many functions a backtrace shows.")
+
+(defvar caretcheck-backtrace--frames (make-hash-table :test #'eq :weakness 'key)
+  "For the data of each error, its frames as lists (EVALUATED FUNCTION ARGUMENTS).")
+(defvar caretcheck-backtrace--latest nil "The condition and the frames of the latest error.")
+
+(defun caretcheck-backtrace-note (condition data base)
+  "Keep the frames outside the function BASE, for the error CONDITION with DATA."
+  ;; A handler that passes an error on signals the same data again.
+  (unless (and (consp data) (gethash data caretcheck-backtrace--frames))
+    (let ((room caretcheck-backtrace--most-frames) frames)
+      (catch 'caretcheck-backtrace-full
+        (mapbacktrace (lambda (evaluated function arguments _flags)
+                        (push (list evaluated function arguments) frames)
+                        (when (zerop (setq room (1- room))) (throw 'caretcheck-backtrace-full nil)))
+                      base))
+      (setq frames (cdr (nreverse frames))
+            caretcheck-backtrace--latest (cons condition frames))
+      (when (consp data) (puthash data frames caretcheck-backtrace--frames)))))
+
+(defun caretcheck-backtrace--forms (function)
+  "Return every list in the definition of FUNCTION, in the order of its text."
+  (let* ((definition (advice--cd*r (symbol-function function)))
+         (pending (cond ((eq (car-safe definition) 'closure) (nthcdr 3 definition))
+                        ((consp definition) (cddr definition))
+                        ((and (functionp definition) (not (subrp definition))
+                              (not (symbolp definition)) (listp (aref definition 1)))
+                         (cons (interactive-form definition) (aref definition 1)))))
+         forms)
+    (while pending
+      (let ((form (pop pending)))
+        (when (and (consp form) (proper-list-p form) (not (eq (car form) 'quote)))
+          (push form forms)
+          (setq pending (append form pending)))))
+    (nreverse forms)))
+
+(defun caretcheck-backtrace--call-within (parent callee)
+  "Return the part of the form PARENT that made the frame CALLEE, if any did."
+  (let (calls)
+    (dolist (part (cdr parent))
+      ;; The parts of `let' and `cond' are one or two lists deeper.
+      (dolist (form (cons part (and (memq (car parent) '(let let* cond)) (proper-list-p part)
+                                    (apply #'append part (mapcar (lambda (it) (and (proper-list-p it) it))
+                                                                 part)))))
+        (when (and (consp form) (eq (car form) (nth 1 callee))) (push form calls))))
+    (car (last calls))))
+
+(defun caretcheck-backtrace--candidates (function inner)
+  "Return the forms that FUNCTION was in, as (HEAD FORM ALIKE), innermost first.
+INNER has the frames within its own, innermost first.  ALIKE has
+the forms of the definition that start with HEAD, if FORM is known."
+  (let ((forms (caretcheck-backtrace--forms function)) callee candidates)
+    (let ((add (lambda (head form)
+                 (let (alike)
+                   (dolist (other forms) (when (eq (car other) head) (push other alike)))
+                   (push (list head form (nreverse alike)) candidates)))))
+      (dolist (frame inner)
+        (let (own)
+          (unless (car frame)
+            (dolist (form forms)
+              (when (and (cdr form) (eq (cdr form) (nth 2 frame))) (setq own form))))
+          (when own
+            (when (and callee (not candidates))
+              (funcall add (nth 1 callee) (caretcheck-backtrace--call-within own callee)))
+            (funcall add (car own) own))
+          (setq callee frame)))
+      (when (and callee (not candidates)) (funcall add (nth 1 callee) nil)))
+    (nreverse candidates)))
+
+(defun caretcheck-backtrace--search (regexp start end)
+  "Return where REGEXP matches in code between START and END."
+  (let (state places (parsed start))
+    (goto-char start)
+    (while (re-search-forward regexp end t)
+      (let ((place (match-beginning 0)))
+        (setq state (save-excursion (parse-partial-sexp parsed place nil nil state))
+              parsed place)
+        (unless (nth 8 state) (push place places))))
+    (nreverse places)))
+
+(defun caretcheck-backtrace--place (candidate start end)
+  "Return where CANDIDATE is in the definition between START and END, if it is."
+  (pcase-let* ((`(,head ,form ,alike) candidate)
+               (places (and (symbolp head)
+                            (caretcheck-backtrace--search
+                             (concat "(" (regexp-quote (symbol-name head)) "\\_>") start end))))
+    (cond ((and form (= (length places) (length alike)))
+           (nth (- (length alike) (length (memq form alike))) places))
+          ((and form (catch 'found
+                       (dolist (place places)
+                         (goto-char place)
+                         (when (equal (read (current-buffer)) form) (throw 'found place))))))
+          ;; A macro may have made this `if' or `let'.
+          ((not (special-form-p head)) (car places)))))
+
+(defun caretcheck-backtrace--line (file function inner)
+  "Return the line of FILE that FUNCTION was at, with the frames INNER within it."
+  (with-current-buffer (get-buffer-create (concat " *caretcheck " file) t)
+    (when (zerop (buffer-size))
+      (insert-file-contents file)
+      (set-syntax-table emacs-lisp-mode-syntax-table))
+    (let ((name (regexp-quote (symbol-name function))) (parse-sexp-ignore-comments t))
+      (goto-char (point-max))
+      ;; The last definition is the one that holds.
+      (when (or (re-search-backward
+                 (concat "^[ \t]*(\\(?:cl-\\)?def\\(?:un\\|subst\\|macro\\)\\*?[ \t\n]+" name "\\_>") nil t)
+                (re-search-backward (concat "^(\\S-*def\\S-*[ \t\n]+'?" name "\\_>") nil t))
+        (let* ((start (point)) (end (scan-sexps start 1)) place)
+          (dolist (candidate (caretcheck-backtrace--candidates function inner))
+            (setq place (or place (caretcheck-backtrace--place candidate start end))))
+          (line-number-at-pos (or place start)))))))
+
+(defun caretcheck-backtrace--places (frames)
+  "Return a cons (FUNCTION . \"FILE:LINE\") for the package's innermost FRAMES."
+  (let (inner places)
+    (while (and frames (< (length places) caretcheck-backtrace--most-places))
+      (let* ((frame (pop frames))
+             ;; An interactive form is evaluated before its command has a frame.
+             (function (if (and (eq (nth 1 frame) 'call-interactively) (car frame) (not places))
+                           (car (nth 2 frame))
+                         (and (car frame) (nth 1 frame))))
+             (file (and function (symbolp function) (caretcheck-package-source function)))
+             (line (and file (ignore-errors
+                               (caretcheck-backtrace--line file function (reverse inner))))))
+        (when line
+          (let ((place (cons function (format "%s:%d" (caretcheck-package-relative file) line))))
+            (unless (member place places) (push place places)))
+          (setq inner nil))
+        (push frame inner)))
+    (nreverse places)))
+
+(defun caretcheck-backtrace-describe (failure)
+  "Return the text that says where FAILURE happened, or \"\" if outside the package."
+  (let* ((latest caretcheck-backtrace--latest)
+         (frames (cond ((eq (car failure) 'caretcheck-hook-error)
+                        (and (string-search (format "(%s" (car latest)) (cadr failure)) (cdr latest)))
+                       ((consp (cdr failure)) (gethash (cdr failure) caretcheck-backtrace--frames))
+                       ((eq (car failure) (car latest)) (cdr latest))))
+         (places (save-match-data (caretcheck-backtrace--places frames))))
+    ;; The fault is the caller's, and the function that it called never began.
+    (when (and (eq (car failure) 'wrong-number-of-arguments) (cdr places)
+               (eq (caar places) (nth 1 (car frames))))
+      (pop places))
+    (if (not places)
+        ""
+      (concat ", at " (cdar places)
+              (mapconcat (lambda (place) (format "\n  in %s, %s" (car place) (cdr place)))
+                         places "")))))
+
+(provide 'caretcheck-backtrace)
+;;; caretcheck-backtrace.el ends here

@@ -1,0 +1,195 @@
+//! Emacs packages as their users meet them: `init`, prompts, prefix arguments and crashes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use caretcheck_core::{Command, Event, Globs, Step, Target};
+use caretcheck_editors::{Launch, Proposal, driver_named};
+use libtest_mimic::Trial;
+use pretty_assertions::assert_eq;
+
+use crate::support::{case, check, missing_program, run, trials, with_side};
+
+pub(crate) fn trials() -> Vec<Trial> {
+    let emacs = missing_program("CARETCHECK_EMACS", "emacs");
+    let needing = |name: &str| emacs.clone().or(debian(name).is_none().then(|| name.to_owned()));
+    let mut all = trials!(emacs.clone(); settings_are_proposed, a_missing_library_is_named,
+        what_commands_read_and_need_is_learned, answers_and_prefixes_are_given,
+        run_can_use_the_command_loop, crashes_have_a_place, warnings_are_passed_on);
+    all.extend(trials!(needing("paredit"); paredit_gets_its_mode_and_language));
+    all.extend(trials!(needing("expand-region"); expand_region_is_found_by_its_files));
+    all.extend(trials!(needing("evil"); evil_commands_are_whole));
+    all
+}
+
+/// The folder of Debian's package with this library.
+fn debian(library: &str) -> Option<PathBuf> {
+    let packages = fs::read_dir("/usr/share/emacs/site-lisp/elpa").ok()?;
+    packages.flatten().map(|it| it.path()).find(|it| it.join(format!("{library}.el")).exists())
+}
+
+fn tack() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/editors/emacs_packages.el")
+}
+
+fn open(load: PathBuf, preludes: &[&str]) -> Box<dyn Target> {
+    let preludes = preludes.iter().map(|code| (*code).to_owned()).collect();
+    let launch = Launch { loads: vec![load], preludes, ..Launch::default() };
+    driver_named("emacs").unwrap().open(None, &launch).unwrap()
+}
+
+fn propose(load: PathBuf) -> Proposal {
+    (driver_named("emacs").unwrap().starter.propose)(&[load]).unwrap()
+}
+
+fn loaded(target: &mut dyn Target) -> Vec<String> {
+    let commands = target.commands(&Globs { only_loaded: true, ..Globs::default() }).unwrap();
+    commands.into_iter().map(|command| command.name).collect()
+}
+
+/// Each command's signature, modes and first need.
+fn learned(target: &mut dyn Target, names: &[&str]) -> Vec<String> {
+    let globs = Globs::new(names.iter().map(|name| (*name).to_owned()).collect(), Vec::new());
+    let mut commands = target.commands(&globs).unwrap();
+    driver_named("emacs").unwrap().learn.unwrap()(target, None, &mut commands).unwrap();
+    let line = |command: &Command| {
+        let need = command.needs.iter().take(1).map(|steps| format!("after {}", steps[0]));
+        let parts = [command.signature()].into_iter().chain(command.modes.clone()).chain(need);
+        parts.collect::<Vec<_>>().join(" ")
+    };
+    commands.iter().map(line).collect()
+}
+
+fn settings_are_proposed() {
+    let proposal = propose(tack());
+    assert_eq!(proposal.setup, ["(tack-mode 1)"]);
+    let excluded: Vec<_> = proposal.exclude.into_values().flatten().collect();
+    assert_eq!(excluded, ["tack-help", "tack-mode", "tack-store", "tack-split"]);
+    let names = loaded(&mut *open(tack(), &["(defun later () (interactive))"]));
+    assert_eq!((names.len(), &*names[0]), (14, "later"), "{names:?}");
+}
+
+fn a_missing_library_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("one/one.el", "(require 'two)"), ("lib/two.el", "(provide 'two)")] {
+        let path = folder.path().join(name);
+        fs::create_dir(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let propose = driver_named("emacs").unwrap().starter.propose;
+    let error = propose(&[folder.path().join("one/one.el")]).unwrap_err().to_string();
+    assert!(error.contains(&format!("`--load {}/lib`", folder.path().display())), "{error}");
+}
+
+fn what_commands_read_and_need_is_learned() {
+    let names = ["tack-*-place", "tack-label", "tack-sho*", "tack-store", "tack-[tw][wr]*"];
+    assert_eq!(
+        learned(&mut *open(tack(), &[]), &[&names[..], &["yank-pop", "zap-to-char"]].concat()),
+        [
+            "tack-label(line, word)",
+            "tack-restore-place() after run tack-save-place",
+            "tack-save-place()",
+            "tack-shout() visual",
+            "tack-show(count)",
+            "tack-store(name)",
+            "tack-two(keys, char, char2)",
+            "tack-wrap(keys, char)",
+            "yank-pop(count) after keys \"M-d C-e M-DEL C-y\"",
+            "zap-to-char(count, char)",
+        ]
+    );
+}
+
+fn answers_and_prefixes_are_given() {
+    let table = [
+        (case("|", [run("tack-show C-u")]), "(4)|"),
+        (case("|", [Step::run("tack-show", vec!["C-u C-u".into()])]), "(16)|"),
+        (case("|", [run("tack-show -2")]), "-2|"),
+        (case("|", [run("tack-show 3 :keys unread")]), "3|"),
+        (case("|", [run("tack-wrap :keys [")]), "[]|"),
+        (case("|", [run("tack-two :keys a é")]), "a-é|"),
+        (case("|", [run("tack-two :keys a")]), "blocked 0: it asks for input…"),
+        (case("|", [run("tack-label :line ab")]), "ab:|"),
+        (case("|", [run("tack-label C-u")]), "C-u:|"),
+    ];
+    check(&mut *open(tack(), &[]), &table);
+}
+
+fn run_can_use_the_command_loop() {
+    let kills = case("|a b c", [run("kill-word"), run("kill-word 1")]);
+    let looped = |case| with_side(case, "command-loop", true);
+    let yanked = [Step::Keys("M-d C-e M-DEL C-y".into()), run("yank-pop")];
+    let table = [
+        (kills.clone(), "| c clipboard=\" b\""),
+        (looped(kills), "| c clipboard=\"a b\""),
+        (
+            looped(case("|a b c", [run("kill-word"), run("zap-to-char 1 b")])),
+            "| c clipboard=\"a b\"",
+        ),
+        (looped(case("^a|", [run("upcase-region")])), "A|"),
+        (case("|a b", yanked), " a|…"),
+    ];
+    check(&mut *open(tack(), &[]), &table);
+}
+
+fn crashes_have_a_place() {
+    let second = "crash 0: Wrong type argument: listp, 2 (wrong-type-argument), \
+        at emacs_packages.el:45\n  in tack--first, emacs_packages.el:45\n  \
+        in tack-crash, emacs_packages.el:39";
+    let table = [
+        (
+            case("|", [run("tack-crash 1")]),
+            "crash 0: Wrong type argument: listp, 1 (wrong-type-argument), at emacs_packages.el:43…",
+        ),
+        (case("|", [run("tack-crash 2")]), second),
+        (
+            case("|", [run("tack-crash 3")]),
+            "crash 0: Arithmetic error (arith-error), at emacs_packages.el:46…",
+        ),
+        (case("|", [run("car 1")]), "crash 0: Wrong type argument: listp, 1 (wrong-type-argument)"),
+    ];
+    check(&mut *open(tack(), &[]), &table);
+}
+
+fn warnings_are_passed_on() {
+    let mut target = open(tack(), &[]);
+    check(&mut *target, &[(case("|a", [run("tack-warn")]), "a|")]);
+    assert_eq!(target.take_events(), [Event::Warning("tack: Careful".into())]);
+}
+
+fn paredit_gets_its_mode_and_language() {
+    let Proposal { prelude, setup, languages, exclude, .. } = propose(debian("paredit").unwrap());
+    assert_eq!(
+        [prelude, setup, languages],
+        [["(require 'paredit)"], ["(paredit-mode 1)"], ["elisp"]]
+    );
+    assert!(exclude.values().flatten().all(|name| !name.contains("sexp")), "{exclude:?}");
+}
+
+fn expand_region_is_found_by_its_files() {
+    let mut target = open(debian("expand-region").unwrap().join("expand-region.el"), &[]);
+    let names = loaded(&mut *target);
+    assert!(names.len() > 10 && names.iter().all(|name| name.starts_with("er/")), "{names:?}");
+    assert_eq!(
+        learned(&mut *target, &["er/contract-region", "er/expand-region"])[0],
+        "er/contract-region(count) after run er/expand-region"
+    );
+}
+
+fn evil_commands_are_whole() {
+    let mut evil = open(debian("evil").unwrap(), &["(require 'evil) (evil-mode 1)"]);
+    assert_eq!(evil.abilities().repeat, Some(Step::Keys(".".into())));
+    let visual = "visual visual-line visual-block";
+    assert_eq!(
+        learned(&mut *evil, &[";", "d", "evil-delete", "evil-inner-word", "n"]),
+        [
+            ";(count) after keys \"f {char}\"".to_owned(),
+            "d(count, motion)".to_owned(),
+            format!("evil-delete(count, keys, motion) normal {visual}"),
+            format!("evil-inner-word(count) {visual}"),
+            "n(count) after keys \"/{word} RET\"".to_owned(),
+        ]
+    );
+    let repeated = [run("evil-delete 2 :keys w"), Step::Keys(".".into())];
+    check(&mut *evil, &[(case("|a b c d e", repeated), "|e clipboard=\"c d \"")]);
+}
