@@ -1,5 +1,7 @@
 -- Says where in a plugin a crash happened, from Lua's traceback or the heading of a Vim script error.
 
+local sources = require('caretcheck.sources')
+
 local fn = vim.fn
 local uv = vim.uv or vim.loop
 local M = {}
@@ -9,48 +11,12 @@ local M = {}
 ---@field name string? Of the function.
 
 local MOST_FRAMES = 5
-local FOLDERS = { 'lua', 'plugin', 'autoload', 'ftplugin', 'indent', 'after' }
-
----@type string[]
-local loads = {}
----Each script of the loads, from its full path to its name within its plugin.
----@type table<string, string>?
-local scripts
-
----@param paths string[] The user's scripts and plugin folders.
-function M.set_loads(paths)
-  loads = paths
-end
-
----@return table<string, string>
-local function list_scripts()
-  local found = {}
-  for _, path in ipairs(loads) do
-    local is_folder = fn.isdirectory(path) == 1
-    local root = (is_folder and path or fn.fnamemodify(path, ':h')):gsub('/%.?$', '')
-    local files = is_folder and {} or { path }
-    for _, folder in ipairs(is_folder and FOLDERS or {}) do
-      vim.list_extend(files, fn.globpath(fn.escape(root, ',[]*?{}'), folder .. '/**/*.???', true, true))
-    end
-    for _, file in ipairs(files) do
-      -- Neovim follows links in some of the names that it shows.
-      found[file], found[uv.fs_realpath(file) or file] = file:sub(#root + 2), file:sub(#root + 2)
-    end
-  end
-  return found
-end
-
----@return table<string, string> scripts Each script of the loads, by its full path.
-function M.scripts()
-  scripts = scripts or list_scripts()
-  return scripts
-end
 
 ---@param shown string Ends in a path, of which Lua may have replaced the start with `...`.
 ---@return string? file None if it is no plugin's.
 local function within_plugin(shown)
   local ending = shown:match('.*%.%.%.(.+)')
-  for path, name in pairs(M.scripts()) do
+  for path, name in pairs(sources.scripts()) do
     if vim.endswith(shown, path) or ending and vim.endswith(path, ending) then
       return name
     end
@@ -111,7 +77,7 @@ function M.missing_module(message)
     return ''
   end
   local file = 'lua/' .. module:gsub('%.', '/')
-  for _, path in ipairs(loads) do
+  for _, path in ipairs(sources.loads()) do
     -- The plugin of a script that is loaded by itself, or one beside a plugin.
     local above = fn.fnamemodify(path:gsub('/%.?$', ''), ':h')
     local folders = { above, fn.fnamemodify(above, ':h') }

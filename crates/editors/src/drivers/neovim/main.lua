@@ -28,7 +28,7 @@ local function hello(request)
   require('caretcheck.filetypes').enable()
   require('caretcheck.timers').follow()
   require('caretcheck.docs').set_loads(request.load)
-  require('caretcheck.backtrace').set_loads(request.load)
+  require('caretcheck.sources').set_loads(request.load)
   require('caretcheck.warnings').listen()
   if loads_anything then
     require('caretcheck.language').load_tree_sitter()
@@ -56,9 +56,6 @@ local function hello(request)
   }
 end
 
----@type string[]
-local loads = {}
-
 ---@param request table
 local function answer(request)
   if request.op == 'run' then
@@ -85,10 +82,9 @@ local function answer(request)
     local waited_for = require('caretcheck.keyboard').waited_for
     reply.add(reply.encode(require('caretcheck.trial').sum_up(request.case, ran, waited_for)))
   elseif request.op == 'propose' then
-    local proposal = require('caretcheck.proposal').make(loads)
+    local proposal = require('caretcheck.proposal').make()
     reply.add(next(proposal) and reply.encode(proposal) or '{}')
   elseif request.op == 'hello' then
-    loads = request.load
     -- Old versions would encode an empty list as an object.
     reply.add((reply.encode(hello(request)):gsub('"%[%]"', '[]')))
   else

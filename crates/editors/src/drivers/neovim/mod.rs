@@ -37,8 +37,8 @@ const FILES: &[(&str, &str)] = embed! {
     "backtrace.lua" "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua"
     "coverage.lua" "docs.lua" "errors.lua" "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua"
     "language.lua" "main.lua" "memory.lua" "plain.lua" "plugins.lua" "positions.lua" "proposal.lua"
-    "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "sections.lua" "state.lua" "steps.lua"
-    "timers.lua" "trial.lua" "twins.lua" "usage.lua" "warnings.lua"
+    "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "sections.lua" "sources.lua" "state.lua"
+    "steps.lua" "timers.lua" "trial.lua" "twins.lua" "usage.lua" "warnings.lua"
 };
 
 fn propose(loads: &[PathBuf]) -> Result<Proposal, Error> {

@@ -3,6 +3,7 @@
 local backtrace = require('caretcheck.backtrace')
 local builtins = require('caretcheck.builtins')
 local plugins = require('caretcheck.plugins')
+local sources = require('caretcheck.sources')
 local trial = require('caretcheck.trial')
 local usage = require('caretcheck.usage')
 
@@ -124,12 +125,11 @@ local function examine(name, idle)
   return code and not vim.tbl_contains({ '20', '35', '353', '486' }, code) and REFUSING or nil, false
 end
 
----@param loads string[]
 ---@return table proposal
-function M.make(loads)
+function M.make()
   local deadline = uv.hrtime() + LONGEST_SURVEY
   local notes = {}
-  local preludes = find_preludes(loads, notes)
+  local preludes = find_preludes(sources.loads(), notes)
   trial.use_preludes(preludes)
   plugins.load({}, preludes)
   local names, exclude, idle_names = fn.sort(plugins.own_names()), {}, {}
@@ -149,7 +149,7 @@ function M.make(loads)
       idle_names[#idle_names + 1] = name
     end
   end
-  local needs_language = false
+  local needs_language = names[1] and sources.mention('commentstring')
   for _, name in ipairs(idle_names) do
     local mode = builtins.start_modes(plugins.commands[name])[1]
     local result = not needs_language and uv.hrtime() < deadline and usage.try_whole(name, mode, LANGUAGES[1])

@@ -207,7 +207,8 @@ function M.of(name)
   if command.object and name:sub(1, 1) ~= 'd' and (plugins.commands['d' .. command.object] or {}).object then
     return M.of('d' .. command.object)
   elseif not found[name] then
-    local replaced = builtins.commands[name]
+    -- An object such as `n` has only its keys in common with the built-in command.
+    local replaced = command.modes.normal and not command.object and builtins.commands[name]
     local modes = command.prefix and { 'insert' } or builtins.start_modes(command)
     local usage = { params = {}, modes = modes, needs = replaced and replaced.needs or {} }
     local ok, fault = pcall(find, name, usage)

@@ -1,7 +1,7 @@
 -- Collects what plugins show as warnings, which is whatever they print in the colours of `WarningMsg`.
 
-local backtrace = require('caretcheck.backtrace')
 local internals = require('caretcheck.internals')
+local sources = require('caretcheck.sources')
 
 local api = vim.api
 local M = {}
@@ -57,10 +57,7 @@ local uses_echohl
 ---@return boolean
 local function may_use_echohl()
   if uses_echohl == nil then
-    uses_echohl = vim.tbl_filter(function(path)
-      local ok, lines = pcall(vim.fn.readfile, path)
-      return ok and table.concat(lines, '\n'):find('echohl?%s+WarningMsg') ~= nil
-    end, vim.tbl_keys(backtrace.scripts()))[1] ~= nil
+    uses_echohl = sources.mention('echohl?%s+WarningMsg')
   end
   return uses_echohl
 end
