@@ -167,7 +167,7 @@ fn warnings_and_restarts_are_told() {
         echohl WarningMsg | echomsg 'careful' | echohl None
       endfunction";
     // Its autocommand is no cause for a restart, and is not there for the next case.
-    let lazy = "augroup lazy\nautocmd CmdlineEnter * call setline(1, 'late')\naugroup END\n\
+    let lazy = "augroup lazy#group\nautocmd CmdlineEnter * call setline(1, 'late')\naugroup END\n\
                 function lazy#load()\nendfunction";
     let folder =
         folder_with(&[("plugin/a.lua", lua), ("plugin/a.vim", vim), ("autoload/lazy.vim", lazy)]);

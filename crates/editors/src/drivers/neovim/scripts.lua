@@ -105,8 +105,8 @@ end
 ---Deletes the new groups of autocommands that autoloaded scripts made, as they will again.
 local function delete_new_groups()
   for group in fn.execute('augroup'):gmatch('%S+') do
-    if not known_groups[group] and fn.exists('#' .. group) == 1 then
-      local listing = fn.execute('verbose autocmd ' .. group)
+    if not known_groups[group] then
+      local listing = fn.execute('verbose autocmd ' .. group, 'silent!')
       local _, all = listing:gsub('Last set from ', '')
       local _, autoloaded = listing:gsub('Last set from [^\n]*/autoload/', '')
       if all > 0 and all == autoloaded and not listing:find(vim.env.VIMRUNTIME, 1, true) then
