@@ -62,4 +62,10 @@
   (interactive)
   (split-window))
 
+(defun tack--ping ()
+  (tack--pong))
+
+(defun tack--pong ()
+  (when t (tack--ping)))
+
 (provide 'tack)

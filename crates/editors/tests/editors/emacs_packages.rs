@@ -8,14 +8,15 @@ use caretcheck_editors::{Launch, Proposal, driver_named};
 use libtest_mimic::Trial;
 use pretty_assertions::assert_eq;
 
-use crate::support::{case, check, missing_program, run, trials, with_side};
+use crate::support::{case, check, missing_program, run, show, trials, with_side};
 
 pub(crate) fn trials() -> Vec<Trial> {
     let emacs = missing_program("CARETCHECK_EMACS", "emacs");
     let needing = |name: &str| emacs.clone().or(debian(name).is_none().then(|| name.to_owned()));
     let mut all = trials!(emacs.clone(); settings_are_proposed, a_missing_library_is_named,
         what_commands_read_and_need_is_learned, answers_and_prefixes_are_given,
-        run_can_use_the_command_loop, crashes_have_a_place, warnings_are_passed_on);
+        run_can_use_the_command_loop, crashes_have_a_place, a_recursion_has_one_place,
+        warnings_are_passed_on);
     all.extend(trials!(needing("paredit"); paredit_gets_its_mode_and_language));
     all.extend(trials!(needing("expand-region"); expand_region_is_found_by_its_files));
     all.extend(trials!(needing("evil"); evil_commands_are_whole));
@@ -149,6 +150,14 @@ fn crashes_have_a_place() {
         (case("|", [run("car 1")]), "crash 0: Wrong type argument: listp, 1 (wrong-type-argument)"),
     ];
     check(&mut *open(tack(), &[]), &table);
+}
+
+fn a_recursion_has_one_place() {
+    let cases = ["tack--ping", "tack--pong"].map(|name| case("|", [run(name)]));
+    for result in open(tack(), &[]).run(&cases).unwrap() {
+        let shown = show(&result);
+        assert!(shown.contains(", at emacs_packages.el:66\n"), "{shown}");
+    }
 }
 
 fn warnings_are_passed_on() {

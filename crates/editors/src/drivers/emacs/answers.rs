@@ -21,16 +21,18 @@ enum Answer {
     Motion,
     Word,
     Number,
+    Delimiter,
 }
 
 /// Shorter ones come first, since a command ignores answers that it does not read.
 const SHAPES: &[&[Answer]] = {
-    use Answer::{Char, Motion, Number, Word};
+    use Answer::{Char, Delimiter, Motion, Number, Word};
     &[
         &[Motion],
         &[Char, Char],
         &[Word],
         &[Number],
+        &[Delimiter],
         &[Motion, Char],
         &[Word, Word],
         &[Char, Word],
@@ -72,7 +74,7 @@ impl Reader<'_> {
         }
         let mut idle = None;
         for shape in SHAPES {
-            let has_line = shape.iter().any(|it| matches!(it, Answer::Word | Answer::Number));
+            let has_line = shape.iter().any(|it| part(*it).0 == LINE);
             if shape.contains(&Answer::Motion) && !self.has_motions || has_line && self.is_keys {
                 continue;
             }
@@ -130,6 +132,7 @@ fn part(answer: Answer) -> Part {
         Answer::Char => (KEYS, "char", Domain::Char, "a"),
         Answer::Motion => (KEYS, "motion", one_of(MOTIONS), "iw"),
         Answer::Word => (LINE, "word", Domain::Word, "beta"),
+        Answer::Delimiter => (LINE, "delimiter", one_of(&["(", "[", "{", "\""]), "("),
         Answer::Number => (LINE, "number", one_of(&["1", "2", "3", "10"]), "2"),
     };
     (mark, Param { name: name.into(), domain: Some(domain) }, value.into())

@@ -142,14 +142,33 @@ the forms of the definition that start with HEAD, if FORM is known."
         (push frame inner)))
     (nreverse places)))
 
-(defun caretcheck-backtrace-describe (failure)
-  "Return the text that says where FAILURE happened, or \"\" if outside the package."
+(defun caretcheck-backtrace--cycle-places (frames)
+  "Return the places in FRAMES of an endless recursion.
+It may be stopped anywhere, so they start at the function of its
+cycle whose name comes first."
+  (let ((functions (mapcar #'cadr frames)) first)
+    (dolist (function functions)
+      (when (and (symbolp function) (caretcheck-package-source function)
+                 (memq function (cdr (memq function (cdr (memq function functions)))))
+                 (or (not first) (string< function first)))
+        (setq first function)))
+    (let* ((skipped (if first (- (length functions) (length (cdr (memq first functions)))) 0))
+           (places (caretcheck-backtrace--places (nthcdr skipped frames))))
+      (or (memq (assq first places) places) places))))
+
+(defun caretcheck-backtrace-describe (failure text)
+  "Say where FAILURE, whose message is TEXT, happened.
+Return \"\" if that is outside the package."
   (let* ((latest caretcheck-backtrace--latest)
          (frames (cond ((eq (car failure) 'caretcheck-hook-error)
                         (and (string-search (format "(%s" (car latest)) (cadr failure)) (cdr latest)))
                        ((consp (cdr failure)) (gethash (cdr failure) caretcheck-backtrace--frames))
                        ((eq (car failure) (car latest)) (cdr latest))))
-         (places (save-match-data (caretcheck-backtrace--places frames))))
+         (endless (string-match-p "\\`\\(?:Lisp nesting\\|Variable binding depth\\) exceeds"
+                                  text))
+         (places (save-match-data (if endless
+                                      (caretcheck-backtrace--cycle-places frames)
+                                    (caretcheck-backtrace--places frames)))))
     ;; The fault is the caller's, and the function that it called never began.
     (when (and (eq (car failure) 'wrong-number-of-arguments) (cdr places)
                (eq (caar places) (nth 1 (car frames))))

@@ -67,9 +67,9 @@ CHECK is non-nil if its value decides a check."
     (pcase kind
       ('inhibited-interaction (list :blocked (catch 'caretcheck-blocked (caretcheck-input-block))))
       ('caretcheck-hook-error (list :crash (concat (cadr failure)
-                                                   (caretcheck-backtrace-describe failure))))
+                                                   (caretcheck-backtrace-describe failure text))))
       ((guard (caretcheck-errors-bug-p failure text))
-       (list :crash (concat named (caretcheck-backtrace-describe failure))))
+       (list :crash (concat named (caretcheck-backtrace-describe failure text))))
       (_ (list :signal named)))))
 
 (defun caretcheck-case-note-warning (type message &optional level &rest _)
