@@ -91,6 +91,7 @@ fn docs_are_added_to_the_commands_own() {
     let listed = commands(&project, &["go_on", "put"]);
     let expected = json!({
         "name": "go_on", "doc": "Go.\n\nOnly moves.", "params": [], "related": [],
+        "checks": [], "keeps": [], "modes": [],
         "requires": ["before.len > 0"], "ensures": ["text_unchanged"], "laws": ["idempotent"],
     });
     assert_eq!(listed[0], expected);

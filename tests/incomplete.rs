@@ -138,20 +138,27 @@ fn a_slow_command_leaves_the_others_their_time() {
 
 #[test]
 fn a_signal_ends_a_run_that_waits_for_its_target_and_keeps_what_was_found() {
+    check_signal_while_stuck_in("run");
+    check_signal_while_stuck_in("functions");
+}
+
+/// The program crashes in each case, and after its first cases never answers this request.
+fn check_signal_while_stuck_in(op: &str) {
     let program = r#"import json, sys, time
 for line in sys.stdin:
     request = json.loads(line)
-    if request["op"] == "hello": print('{"protocol":1}', flush=True)
+    if request["op"] == sys.argv[1] and "asked" in globals():
+        open("stuck", "w").close()
+        time.sleep(3600)
+    if request["op"] == "hello": print('{"protocol":1,"coverage":true}', flush=True)
     if request["op"] == "commands": print('{"commands":[{"name":"it"}]}', flush=True)
-    for case in request.get("cases", []):
-        if "asked" in globals():
-            open("stuck", "w").close()
-            time.sleep(3600)
-        print('{"steps":[{"crash":"broken"}]}', flush=True)
+    if request["op"] == "functions": print('{"functions":[]}', flush=True)
+    for case in request.get("cases", []): print('{"steps":[{"crash":"broken"}]}', flush=True)
     if "cases" in request: asked = True
 "#;
-    let project = Project::with(&[("ed.py", program)]);
-    let mut command = project.command(&["fuzz", "cmd:python3 ed.py", "--timeout", "1h", "-j", "1"]);
+    let (project, target) =
+        (Project::with(&[("ed.py", program)]), format!("cmd:python3 ed.py {op}"));
+    let mut command = project.command(&["fuzz", &target, "--timeout", "1h", "-j", "1"]);
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     while !project.path("stuck").exists() {
         assert!(child.try_wait().unwrap().is_none());

@@ -87,7 +87,8 @@ pub(crate) fn summarize(
             *finding = shrink(worker, &task.oracles[*oracle..=*oracle], finding.clone(), hangs)?;
         }
         unusual = exceptions(worker, task, &stats, nearly)?;
-        let mut statements = worker.target.statements(&command.name, &stats.sites)?;
+        let statements = worker.target.statements(&command.name, &stats.sites);
+        let mut statements = worker.limit.unless_aborted(statements)?;
         statements.retain(|statement| counts.ran > 0 && !reached.contains(&statement.site));
         unreached = statements.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
         unreached.dedup();

@@ -31,6 +31,11 @@ impl Limit {
     pub(crate) fn is_reached(&self) -> bool {
         self.stop.load(Ordering::Relaxed) || self.deadline.is_some_and(|it| Instant::now() >= it)
     }
+
+    /// For what a target answers. Once it has been killed, its errors must not cost the report.
+    pub(crate) fn unless_aborted<T: Default>(&self, answer: Result<T, Error>) -> Result<T, Error> {
+        if self.abort.load(Ordering::Relaxed) { Ok(T::default()) } else { answer }
+    }
 }
 
 /// What to run cases on.
@@ -93,8 +98,9 @@ impl<'a> Worker<'a> {
     }
 
     pub(crate) fn finish(worker: Option<Self>) -> Result<(), Error> {
-        let Some(Self { target, reference, .. }) = worker else { return Ok(()) };
-        [target].into_iter().chain(reference).try_for_each(|mut target| target.finish())
+        let Some(Self { target, reference, limit, .. }) = worker else { return Ok(()) };
+        let mut targets = [target].into_iter().chain(reference);
+        limit.unless_aborted(targets.try_for_each(|mut target| target.finish()))
     }
 
     pub(crate) fn take_events(&mut self) -> Vec<Event> {
@@ -190,10 +196,7 @@ impl<'a> Worker<'a> {
         };
         let (portion, began) = (&mut self.portions[usize::from(on_reference)], Instant::now());
         let results = observe_on(target.as_mut(), cases, *portion);
-        if self.limit.abort.load(Ordering::Relaxed) {
-            return Ok(Vec::new());
-        }
-        let mut results = results?;
+        let mut results = self.limit.unless_aborted(results)?;
         let fitting = results.len() as f64 * PORTION_TIME.div_duration_f64(began.elapsed());
         *portion = (fitting as usize).clamp(1, portion.saturating_mul(8));
         if self.any_requires && !on_reference {

@@ -1,22 +1,24 @@
 //! Runs one chunk of one command's cases, and gathers stats on what they show.
 
+mod draw;
+mod tally;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Instant;
 
-use caretcheck_core::{Case, Command, Error, Outcome, Step, stable_hash};
-use caretcheck_script::vocabulary::PROPERTIES;
+use caretcheck_core::{Case, Command, Error, Step, stable_hash};
 
-use crate::duplicates::keep_clearest;
+use crate::discover;
 use crate::generate::{CaseGenerator, Hints, Language, Provenance};
 use crate::observation::Observation;
 use crate::options::{DEFAULT_CASES, Options};
-use crate::oracle::{CheckResult, Oracles, oracles_of};
+use crate::oracle::{Oracles, oracles_of};
 use crate::stats::Stats;
 use crate::steering::Steering;
 use crate::subject::{Subject, ungenerable};
 use crate::worker::{UNMET_REQUIREMENT, Worker};
-use crate::{behaviour, discover};
+use tally::Tallying;
 
 /// Cases go to the target this many at a time. What one batch shows guides the next.
 const BATCH: usize = 200;
@@ -25,10 +27,6 @@ const EDITOR_BATCH: usize = 50;
 const SWEPT_BATCH: usize = 1000;
 /// Tracking slows an editor's case by up to a half, so only the first of each chunk have it.
 const EDITOR_TRACKED: u64 = 1000;
-/// How often a case is drawn again to meet a `@requires`.
-const REDRAWS: u64 = 30;
-/// Each relation that nobody declared is tried on this many cases of a chunk.
-const LAW_SAMPLE: usize = 160;
 
 /// A subject, with everything about it that all its chunks share.
 pub(crate) struct Task<'a> {
@@ -140,7 +138,8 @@ pub(crate) fn explore(
         turn_ends,
     };
     if numbers.start == 0 {
-        explorer.validate_oracles()?;
+        let validated = explorer.validate_oracles();
+        explorer.worker.limit.unless_aborted(validated)?;
         explorer.run_known_cases()?;
     }
     let mut next = numbers.start;
@@ -191,74 +190,6 @@ impl Explorer<'_, '_> {
                 .validate(command, language.as_deref(), self.worker.target.as_mut())
                 .map_err(|error| error.within(place))
         })
-    }
-
-    fn draw_guided(
-        &mut self,
-        from: &mut CaseGenerator,
-        numbers: Range<u64>,
-    ) -> Result<Batch, Error> {
-        let fresh = &self.useful[std::mem::replace(&mut self.undone, self.useful.len())..];
-        let mut undos: Vec<Case> = fresh.iter().filter_map(|case| from.with_undo(case)).collect();
-        let mut batch = Batch::default();
-        // Whoever names the generators gets only their cases.
-        if self.options.material.generators.is_empty() {
-            self.steering.begin_batch();
-        }
-        for number in numbers {
-            if let Some(case) = from.near(self.steering.next_turn())
-                && self.worker.may_start(&case)?
-            {
-                batch.extend([(case, Provenance::Guided)]);
-                continue;
-            }
-            // An undo takes the turn of a case that would have grown from an earlier one anyway.
-            batch.extend(match undos.pop_if(|_| from.grows_at(number)) {
-                Some(case) => Some((case, Provenance::Guided)),
-                None => self.draw(from, number)?,
-            });
-        }
-        Ok(batch)
-    }
-
-    fn draw_swept(
-        &mut self,
-        from: &mut CaseGenerator,
-        numbers: Range<u64>,
-    ) -> Result<Batch, Error> {
-        let size = numbers.clone().count();
-        let mut cases = Vec::with_capacity(size + SWEPT_BATCH / 8);
-        for number in numbers {
-            let Some((case, _)) = self.draw(from, number)? else { continue };
-            for moved in from.with_other_carets(&case) {
-                if self.worker.may_start(&moved)? {
-                    cases.push(moved);
-                }
-            }
-            cases.push(case);
-            if cases.len() >= size {
-                break;
-            }
-        }
-        cases.truncate(size);
-        Ok(guided(cases))
-    }
-
-    fn draw(
-        &mut self,
-        from: &mut CaseGenerator,
-        number: u64,
-    ) -> Result<Option<(Case, Provenance)>, Error> {
-        // An enumeration would give the same case again, so a redraw takes another generator's turn.
-        for number in number..number + REDRAWS {
-            if let Some((case, provenance)) = from.draw(number, &self.useful)
-                && self.worker.may_start(&case)?
-            {
-                return Ok(Some((case, provenance)));
-            }
-        }
-        self.stats.obstacle.get_or_insert_with(|| "no generated case met its @requires".into());
-        Ok(None)
     }
 
     fn run_known_cases(&mut self) -> Result<(), Error> {
@@ -335,122 +266,4 @@ impl Explorer<'_, '_> {
         }
         Ok((seen, waiting.len() as u64))
     }
-
-    fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
-        let checked = self.worker.check(&self.task.oracles, seen)?;
-        for (oracle, results) in checked.results.into_iter().enumerate() {
-            for (index, result) in results.into_iter().enumerate() {
-                if let Tallying::Counted(independent) = tallying
-                    && !matches!(result, CheckResult::NotApplicable)
-                {
-                    self.stats.applied[oracle].cases += 1;
-                    self.stats.applied[oracle].independent += u64::from(independent[index]);
-                }
-                match result {
-                    CheckResult::NotApplicable | CheckResult::Held => {}
-                    CheckResult::Accepted(index) => _ = self.stats.accepted.insert(index),
-                    CheckResult::Broken(mut finding) => {
-                        finding.replayed = tallying == Tallying::Replayed;
-                        keep_clearest(&mut self.stats.findings, oracle, *finding);
-                    }
-                }
-            }
-        }
-        self.stats.reference_fault = self.stats.reference_fault.take().or(checked.reference_fault);
-        // These left no state, so they have no follow-ups of their own.
-        if !checked.failed_follow_ups.is_empty() {
-            self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
-        }
-        Ok(())
-    }
-
-    fn count(&mut self, seen: &Observation, provenance: Provenance, number: u64) {
-        let (stats, name) = (&mut self.stats, &self.task.subject.command.name);
-        if let Some(other) = seen.step().command().filter(|other| other != name) {
-            if matches!(seen.outcome(), Outcome::Hang(_) | Outcome::Blocked(_)) {
-                self.excluded.insert(other.to_owned());
-            }
-            let own_step_ran = seen.case().steps.iter().any(|step| step.command() == Some(name));
-            stats.counts.ran += u64::from(own_step_ran);
-            return;
-        }
-        if let Outcome::Blocked(why) = seen.outcome() {
-            stats.counts.blocked += 1;
-            stats.obstacle = Some(format!("it waits for input: {why}"));
-            return;
-        }
-        let is_independent = provenance != Provenance::Guided;
-        stats.counts.ran += 1;
-        stats.counts.independent += u64::from(is_independent);
-        stats.counts.hangs += u64::from(seen.trace().hung());
-        if seen.step().command() != Some(name) {
-            return;
-        }
-        stats.sites.extend(seen.trace().hits.iter().map(|hit| hit.site));
-        let Some(after) = seen.after() else { return };
-        stats.counts.refused += u64::from(seen.outcome().is_signal());
-        stats.counts.acted += u64::from(after != seen.before());
-        stats.counts.edited += u64::from(!after.same_text(seen.before()));
-        stats.counts.independent_acted += u64::from(is_independent && after != seen.before());
-        if self.worker.sweeping {
-            return;
-        }
-        let always_tracked = self.worker.cx.abilities.in_process;
-        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, always_tracked);
-        let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
-        if is_new {
-            self.useful.push(seen.case().clone());
-        }
-        if seen.is_plain() || !self.task.subject.command.needs.is_empty() {
-            self.steering.note(seen, is_new);
-        }
-        if is_independent || !self.options.material.generators.is_empty() {
-            stats.keep_random(seen, self.options.picks);
-        }
-        if !self.discovering {
-            return;
-        }
-        let several_carets = !seen.case().start.others().is_empty();
-        let room = if several_carets { LAW_SAMPLE + LAW_SAMPLE / 4 } else { LAW_SAMPLE };
-        if is_independent && self.law_sample.len() < room {
-            self.law_sample.push(seen.clone());
-        }
-        // The first candidates are the words of the vocabulary, which are cheap enough for every case.
-        if seen.is_plain()
-            && !seen.outcome().is_signal()
-            && self.task.subject.special_prefix(seen).is_none()
-        {
-            for (property, tally) in PROPERTIES.iter().zip(&mut stats.candidates) {
-                if discover::is_open(tally) {
-                    tally.count((!(property.holds)(seen.before(), after)).then_some(seen));
-                }
-            }
-        }
-    }
-
-    fn try_candidate_laws(&mut self) -> Result<(), Error> {
-        let laws = &self.task.candidates[PROPERTIES.len()..];
-        let checked = self.worker.check(laws, &self.law_sample)?;
-        let tallies = &mut self.stats.candidates[PROPERTIES.len()..];
-        for (tally, results) in tallies.iter_mut().zip(checked.results) {
-            for (seen, result) in self.law_sample.iter().zip(results) {
-                match result {
-                    CheckResult::Broken(_) => tally.count(Some(seen)),
-                    CheckResult::Held => tally.count(None),
-                    CheckResult::NotApplicable | CheckResult::Accepted(_) => {}
-                }
-            }
-        }
-        self.check(&checked.failed_follow_ups, Tallying::Uncounted)
-    }
-}
-
-/// Whether some observations count among the cases that an oracle was checked on.
-#[derive(Clone, Copy, PartialEq)]
-enum Tallying<'a> {
-    /// With whether each was drawn independently.
-    Counted(&'a [bool]),
-    Uncounted,
-    /// Uncounted, and from an earlier run's findings.
-    Replayed,
 }

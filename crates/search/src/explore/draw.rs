@@ -1,0 +1,81 @@
+//! Draws a chunk's next batch of cases.
+
+use std::ops::Range;
+
+use caretcheck_core::{Case, Error};
+
+use super::{Batch, Explorer, SWEPT_BATCH, guided};
+use crate::generate::{CaseGenerator, Provenance};
+
+/// How often a case is drawn again to meet a `@requires`.
+const REDRAWS: u64 = 30;
+
+impl Explorer<'_, '_> {
+    pub(super) fn draw_guided(
+        &mut self,
+        from: &mut CaseGenerator,
+        numbers: Range<u64>,
+    ) -> Result<Batch, Error> {
+        let fresh = &self.useful[std::mem::replace(&mut self.undone, self.useful.len())..];
+        let mut undos: Vec<Case> = fresh.iter().filter_map(|case| from.with_undo(case)).collect();
+        let mut batch = Batch::default();
+        // Whoever names the generators gets only their cases.
+        if self.options.material.generators.is_empty() {
+            self.steering.begin_batch();
+        }
+        for number in numbers {
+            if let Some(case) = from.near(self.steering.next_turn())
+                && self.worker.may_start(&case)?
+            {
+                batch.extend([(case, Provenance::Guided)]);
+                continue;
+            }
+            // An undo takes the turn of a case that would have grown from an earlier one anyway.
+            batch.extend(match undos.pop_if(|_| from.grows_at(number)) {
+                Some(case) => Some((case, Provenance::Guided)),
+                None => self.draw(from, number)?,
+            });
+        }
+        Ok(batch)
+    }
+
+    pub(super) fn draw_swept(
+        &mut self,
+        from: &mut CaseGenerator,
+        numbers: Range<u64>,
+    ) -> Result<Batch, Error> {
+        let size = numbers.clone().count();
+        let mut cases = Vec::with_capacity(size + SWEPT_BATCH / 8);
+        for number in numbers {
+            let Some((case, _)) = self.draw(from, number)? else { continue };
+            for moved in from.with_other_carets(&case) {
+                if self.worker.may_start(&moved)? {
+                    cases.push(moved);
+                }
+            }
+            cases.push(case);
+            if cases.len() >= size {
+                break;
+            }
+        }
+        cases.truncate(size);
+        Ok(guided(cases))
+    }
+
+    fn draw(
+        &mut self,
+        from: &mut CaseGenerator,
+        number: u64,
+    ) -> Result<Option<(Case, Provenance)>, Error> {
+        // An enumeration would give the same case again, so a redraw takes another generator's turn.
+        for number in number..number + REDRAWS {
+            if let Some((case, provenance)) = from.draw(number, &self.useful)
+                && self.worker.may_start(&case)?
+            {
+                return Ok(Some((case, provenance)));
+            }
+        }
+        self.stats.obstacle.get_or_insert_with(|| "no generated case met its @requires".into());
+        Ok(None)
+    }
+}

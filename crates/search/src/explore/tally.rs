@@ -1,0 +1,134 @@
+//! Adds what a batch of cases showed to its chunk's stats.
+
+use caretcheck_core::{Error, Outcome};
+use caretcheck_script::vocabulary::PROPERTIES;
+
+use super::Explorer;
+use crate::duplicates::keep_clearest;
+use crate::generate::Provenance;
+use crate::observation::Observation;
+use crate::oracle::CheckResult;
+use crate::{behaviour, discover};
+
+/// Each relation that nobody declared is tried on this many cases of a chunk.
+const LAW_SAMPLE: usize = 160;
+
+impl Explorer<'_, '_> {
+    pub(super) fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
+        let checked = self.worker.check(&self.task.oracles, seen)?;
+        for (oracle, results) in checked.results.into_iter().enumerate() {
+            for (index, result) in results.into_iter().enumerate() {
+                if let Tallying::Counted(independent) = tallying
+                    && !matches!(result, CheckResult::NotApplicable)
+                {
+                    self.stats.applied[oracle].cases += 1;
+                    self.stats.applied[oracle].independent += u64::from(independent[index]);
+                }
+                match result {
+                    CheckResult::NotApplicable | CheckResult::Held => {}
+                    CheckResult::Accepted(index) => _ = self.stats.accepted.insert(index),
+                    CheckResult::Broken(mut finding) => {
+                        finding.replayed = tallying == Tallying::Replayed;
+                        keep_clearest(&mut self.stats.findings, oracle, *finding);
+                    }
+                }
+            }
+        }
+        self.stats.reference_fault = self.stats.reference_fault.take().or(checked.reference_fault);
+        // These left no state, so they have no follow-ups of their own.
+        if !checked.failed_follow_ups.is_empty() {
+            self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn count(&mut self, seen: &Observation, provenance: Provenance, number: u64) {
+        let (stats, name) = (&mut self.stats, &self.task.subject.command.name);
+        if let Some(other) = seen.step().command().filter(|other| other != name) {
+            if matches!(seen.outcome(), Outcome::Hang(_) | Outcome::Blocked(_)) {
+                self.excluded.insert(other.to_owned());
+            }
+            let own_step_ran = seen.case().steps.iter().any(|step| step.command() == Some(name));
+            stats.counts.ran += u64::from(own_step_ran);
+            return;
+        }
+        if let Outcome::Blocked(why) = seen.outcome() {
+            stats.counts.blocked += 1;
+            stats.obstacle = Some(format!("it waits for input: {why}"));
+            return;
+        }
+        let is_independent = provenance != Provenance::Guided;
+        stats.counts.ran += 1;
+        stats.counts.independent += u64::from(is_independent);
+        stats.counts.hangs += u64::from(seen.trace().hung());
+        if seen.step().command() != Some(name) {
+            return;
+        }
+        stats.sites.extend(seen.trace().hits.iter().map(|hit| hit.site));
+        let Some(after) = seen.after() else { return };
+        stats.counts.refused += u64::from(seen.outcome().is_signal());
+        stats.counts.acted += u64::from(after != seen.before());
+        stats.counts.edited += u64::from(!after.same_text(seen.before()));
+        stats.counts.independent_acted += u64::from(is_independent && after != seen.before());
+        if self.worker.sweeping {
+            return;
+        }
+        let always_tracked = self.worker.cx.abilities.in_process;
+        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, always_tracked);
+        let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
+        if is_new {
+            self.useful.push(seen.case().clone());
+        }
+        if seen.is_plain() || !self.task.subject.command.needs.is_empty() {
+            self.steering.note(seen, is_new);
+        }
+        if is_independent || !self.options.material.generators.is_empty() {
+            stats.keep_random(seen, self.options.picks);
+        }
+        if !self.discovering {
+            return;
+        }
+        let several_carets = !seen.case().start.others().is_empty();
+        let room = if several_carets { LAW_SAMPLE + LAW_SAMPLE / 4 } else { LAW_SAMPLE };
+        if is_independent && self.law_sample.len() < room {
+            self.law_sample.push(seen.clone());
+        }
+        // The first candidates are the words of the vocabulary, which are cheap enough for every case.
+        if seen.is_plain()
+            && !seen.outcome().is_signal()
+            && self.task.subject.special_prefix(seen).is_none()
+        {
+            for (property, tally) in PROPERTIES.iter().zip(&mut stats.candidates) {
+                if discover::is_open(tally) {
+                    tally.count((!(property.holds)(seen.before(), after)).then_some(seen));
+                }
+            }
+        }
+    }
+
+    pub(super) fn try_candidate_laws(&mut self) -> Result<(), Error> {
+        let laws = &self.task.candidates[PROPERTIES.len()..];
+        let checked = self.worker.check(laws, &self.law_sample)?;
+        let tallies = &mut self.stats.candidates[PROPERTIES.len()..];
+        for (tally, results) in tallies.iter_mut().zip(checked.results) {
+            for (seen, result) in self.law_sample.iter().zip(results) {
+                match result {
+                    CheckResult::Broken(_) => tally.count(Some(seen)),
+                    CheckResult::Held => tally.count(None),
+                    CheckResult::NotApplicable | CheckResult::Accepted(_) => {}
+                }
+            }
+        }
+        self.check(&checked.failed_follow_ups, Tallying::Uncounted)
+    }
+}
+
+/// Whether some observations count among the cases that an oracle was checked on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tallying<'a> {
+    /// With whether each was drawn independently.
+    Counted(&'a [bool]),
+    Uncounted,
+    /// Uncounted, and from an earlier run's findings.
+    Replayed,
+}
