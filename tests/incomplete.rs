@@ -144,17 +144,21 @@ fn a_signal_ends_a_run_that_waits_for_its_target_and_keeps_what_was_found() {
 
 /// The program crashes in each case, and after its first cases never answers this request.
 fn check_signal_while_stuck_in(op: &str) {
-    let program = r#"import json, sys, time
+    let program = r#"import json, os, sys, time
+lines = '{"file":"ed.py","lines":[1]}'
 for line in sys.stdin:
     request = json.loads(line)
-    if request["op"] == sys.argv[1] and "asked" in globals():
+    if request["op"] == sys.argv[1] and os.path.exists("asked"):
         open("stuck", "w").close()
         time.sleep(3600)
-    if request["op"] == "hello": print('{"protocol":1,"coverage":true}', flush=True)
+    if request["op"] == "hello":
+        print(json.dumps({"protocol": 1, "coverage": sys.argv[1] == "functions"}), flush=True)
     if request["op"] == "commands": print('{"commands":[{"name":"it"}]}', flush=True)
-    if request["op"] == "functions": print('{"functions":[]}', flush=True)
-    for case in request.get("cases", []): print('{"steps":[{"crash":"broken"}]}', flush=True)
-    if "cases" in request: asked = True
+    if request["op"] == "functions": print('{"functions":[%s]}' % lines, flush=True)
+    if request["op"] == "track": print(json.dumps({"tracking": request["on"]}), flush=True)
+    for case in request.get("cases", []):
+        print('{"steps":[{"crash":"broken","hits":[%s]}]}' % lines, flush=True)
+    if "cases" in request: open("asked", "w").close()
 "#;
     let (project, target) =
         (Project::with(&[("ed.py", program)]), format!("cmd:python3 ed.py {op}"));
