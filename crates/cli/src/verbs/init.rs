@@ -33,7 +33,9 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     };
     files.iter().for_each(|name| output.say(format!("wrote {name}")));
     if is_rust {
-        output.say("Put your editor in tests/adapter/mod.rs. `cargo test` builds and tests it.");
+        output.say(
+            "Build it first, with `cargo test`. Then put your editor in tests/adapter/mod.rs.",
+        );
     }
     output.next("Run the test", "test");
     output.json(|| json!({ "files": files }))?;
