@@ -31,7 +31,11 @@ pub(crate) struct Steering {
 impl Steering {
     /// `is_new` is whether the case showed a new behaviour.
     pub(crate) fn note(&mut self, seen: &Observation, is_new: bool) {
-        let Some(after) = seen.after() else { return };
+        let Some(after) = seen.after() else {
+            // A crash did not act, and some commands crash on most random texts.
+            self.cases += 1;
+            return;
+        };
         let edited = !after.same_text(seen.before());
         if edited && !self.edits {
             *self = Self { edits: true, cases: self.cases, ..Self::default() };
@@ -67,6 +71,8 @@ impl Steering {
 
 #[cfg(test)]
 mod tests {
+    use caretcheck_core::{Outcome, Trace};
+
     use super::*;
     use crate::testing::observed;
 
@@ -89,5 +95,15 @@ mod tests {
         check(&[("|a", 97), ("a|", 3)], 55..=75);
         // It moves often, and seldom edits.
         check(&[("a|", 97), ("|", 3)], 55..=75);
+    }
+
+    #[test]
+    fn a_crash_counts_as_a_case_that_did_not_act() {
+        let (mut steering, acted) = (Steering::default(), observed("|a", "a|"));
+        let trace = Trace::new(acted.before().clone(), vec![Outcome::Crash("broken".into())]);
+        let crashed = Observation::new(acted.case().clone(), trace).unwrap();
+        [&acted].into_iter().chain([&crashed; 9]).for_each(|seen| steering.note(seen, false));
+        steering.begin_batch();
+        assert!(steering.share > 0.5, "{}", steering.share);
     }
 }

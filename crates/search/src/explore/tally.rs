@@ -65,7 +65,7 @@ impl Explorer<'_, '_> {
             return;
         }
         stats.sites.extend(seen.trace().hits.iter().map(|hit| hit.site));
-        let Some(after) = seen.after() else { return };
+        let Some(after) = seen.after() else { return self.steering.note(seen, false) };
         stats.counts.refused += u64::from(seen.outcome().is_signal());
         stats.counts.acted += u64::from(after != seen.before());
         stats.counts.edited += u64::from(!after.same_text(seen.before()));
