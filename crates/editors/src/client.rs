@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::connection::{Connection, Fault};
 use crate::process::{Silence, overlong};
 use crate::program::{Launch, Place, Program};
+use crate::session::Link;
 use crate::source_map::SourceMap;
 use crate::wire::{CaseReply, Catalogue, Entry, Functions, Ran, Request, WireCase};
 
@@ -27,18 +28,18 @@ const MOST_WAITING: usize = 8;
 
 /// As in [`Case::language`].
 type Language = Option<Arc<str>>;
-type Exchanged = (Vec<Ran>, Option<(Silence, Connection)>);
+type Exchanged = (Vec<Ran>, Option<(Silence, Link)>);
 
 pub(crate) struct Client {
     program: Program,
     launch: Launch,
     pub(crate) abilities: Abilities,
     /// None after a fault, until the next request starts the program again.
-    connection: Option<Connection>,
+    connection: Option<Link>,
     /// The language of the cases that `connection` runs. None before the first case.
     language: Option<Language>,
     /// The processes for other languages.
-    waiting: BTreeMap<Language, Connection>,
+    waiting: BTreeMap<Language, Link>,
     /// Every command's name, once a hint has needed them.
     names: Option<Vec<String>>,
     events: Vec<Event>,
@@ -51,8 +52,8 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn open(program: Program, launch: &Launch) -> Result<Self, Error> {
-        let (connection, abilities) = Connection::open(&program, launch)?;
-        let offers_coverage = connection.offers_coverage;
+        let (connection, abilities) = Link::open(&program, launch)?;
+        let offers_coverage = matches!(&connection, Link::Protocol(it) if it.offers_coverage);
         let (launch, connection) = (launch.clone(), Some(connection));
         Ok(Self {
             program,
@@ -71,11 +72,14 @@ impl Client {
     }
 
     /// The caller puts it back if it is still sound.
-    fn take_connection(&mut self) -> Result<Connection, Error> {
-        match self.connection.take() {
-            Some(mut connection) => connection.refuse_surplus(Duration::ZERO).map(|()| connection),
-            None => Ok(Connection::open(&self.program, &self.launch)?.0),
+    fn take_connection(&mut self) -> Result<Link, Error> {
+        let Some(mut link) = self.connection.take() else {
+            return Ok(Link::open(&self.program, &self.launch)?.0);
+        };
+        if let Link::Protocol(connection) = &mut link {
+            connection.refuse_surplus(Duration::ZERO)?;
         }
+        Ok(link)
     }
 
     /// Turns to the process for the first case's language, and gives the cases that it can take.
@@ -103,10 +107,12 @@ impl Client {
         request: &Request,
         doing: &str,
     ) -> Result<T, Error> {
-        let mut connection = self.take_connection()?;
+        let Link::Protocol(mut connection) = self.take_connection()? else {
+            return Err(Error::new(format!("{} has no way of {doing}", self.program.label)));
+        };
         match connection.track(false).and_then(|()| connection.ask(request)) {
             Ok(reply) => {
-                self.connection = Some(connection);
+                self.connection = Some(Link::Protocol(connection));
                 Ok(reply)
             }
             Err(fault) => Err(connection.explain(fault, doing)),
@@ -115,6 +121,15 @@ impl Client {
 
     fn list(&mut self, request: &Request) -> Result<Vec<Entry>, Error> {
         Ok(self.ask::<Catalogue>(request, "listing its commands")?.commands)
+    }
+
+    /// The names of the commands at least, and perhaps their descriptions.
+    fn catalogue(&mut self, include: &[String], only_loaded: bool) -> Result<Vec<Entry>, Error> {
+        let link = self.take_connection()?;
+        let Link::Session(session) = self.connection.insert(link) else {
+            return self.list(&Request::Commands { include: include.into(), only_loaded });
+        };
+        Ok(session.commands(only_loaded)?.into_iter().map(Box::new).map(Entry::Whole).collect())
     }
 
     /// It is empty for a program that offers no coverage.
@@ -168,10 +183,20 @@ impl Client {
         let mut restarted_at = None;
         loop {
             let mut connection = self.take_connection()?;
-            if let Err(fault) = connection.track(tracked) {
-                return Err(connection.explain(fault, "preparing to track lines"));
-            }
-            match self.request(&mut connection, cases, limit, &mut answered) {
+            let ended = match connection {
+                Link::Session(ref mut session) => {
+                    session.run(&cases[answered.len()..], limit, &mut answered, &mut self.events)
+                }
+                Link::Protocol(mut protocol) => {
+                    if let Err(fault) = protocol.track(tracked) {
+                        return Err(protocol.explain(fault, "preparing to track lines"));
+                    }
+                    let ended = self.request(&mut protocol, cases, limit, &mut answered);
+                    connection = Link::Protocol(protocol);
+                    ended
+                }
+            };
+            match ended {
                 Ok(()) if answered.len() == cases.len() => {
                     self.connection = Some(connection);
                     return Ok((answered, None));
@@ -274,8 +299,7 @@ impl Client {
             Ran::Unknown(step) => step,
         };
         if self.names.is_none() {
-            let entries =
-                self.list(&Request::Commands { include: Vec::new().into(), only_loaded: false })?;
+            let entries = self.catalogue(&[], false)?;
             self.names = Some(entries.iter().map(|entry| entry.name().to_owned()).collect());
         }
         let name = case.steps[step].command().unwrap_or_default();
@@ -308,7 +332,7 @@ impl Target for Client {
         if let (Some(why), [], false) = (self.program.needs_glob, include, only_loaded) {
             return Err(Error::new(why));
         }
-        let listed = self.list(&Request::Commands { include: include.into(), only_loaded })?;
+        let listed = self.catalogue(include, only_loaded)?;
         if only_loaded && listed.is_empty() {
             return Err(Error::new(
                 "`only_loaded` is set, and `load` and `prelude` define no commands; \
@@ -329,6 +353,7 @@ impl Target for Client {
         entries.extend(described.iter().map(|entry| (entry.name(), entry)));
         let command = |name: &&str| match entries[name] {
             Entry::Described(description) => description.to_command(),
+            Entry::Whole(command) => Ok((**command).clone()),
             Entry::Name(_) => {
                 Err(Error::new(format!("{} did not describe `{name}`", self.program.label)))
             }
@@ -406,7 +431,9 @@ impl Target for Client {
     /// Replies are matched to cases only by their order, so one too many has put some out of step.
     fn finish(&mut self) -> Result<(), Error> {
         match (self.connection.take(), &self.program.place) {
-            (Some(connection), Place::Folder(_)) => connection.close(self.timeout() / 3),
+            (Some(Link::Protocol(connection)), Place::Folder(_)) => {
+                connection.close(self.timeout() / 3)
+            }
             _ => Ok(()),
         }
     }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use crate::client::Client;
 use crate::program::{Launch, Place, Program, locate};
+use crate::session::StartSession;
 
 #[derive(Debug)]
 pub struct Driver {
@@ -29,6 +30,8 @@ pub struct Driver {
     pub(crate) args: fn() -> Vec<OsString>,
     /// See [`Place::Scratch`].
     pub(crate) files: &'static [(&'static str, &'static str)],
+    /// The driver, if it is written in Rust. Otherwise `files` make the editor speak the protocol.
+    pub(crate) session: Option<StartSession>,
     /// What to install when the program is missing.
     pub(crate) install: &'static str,
     pub(crate) needs_glob: Option<&'static str>,
@@ -84,6 +87,7 @@ impl Driver {
                 "install {install}, or name it with the target `{name}:PROGRAM` or in {variable}"
             ),
             needs_glob: self.needs_glob,
+            session: self.session,
         };
         let mut client = Client::open(program, launch)?;
         client.abilities.conventions = Some(self.conventions);

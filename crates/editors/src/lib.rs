@@ -2,8 +2,9 @@
 //!
 //! Use the `caretcheck` crate instead; this one may change in any release.
 //!
-//! Every target here is a `client::Client` that speaks the protocol of `docs/protocol.md` to a
-//! child process. An editor differs from any other program only in the driver that it is given.
+//! Every target here is a `client::Client` around a child process. Most children speak the
+//! protocol of `docs/protocol.md`, an editor by way of the driver that it is given. An editor
+//! that cannot is driven by a `session::Session`.
 
 mod client;
 mod connection;
@@ -14,6 +15,7 @@ mod probe;
 mod process;
 mod program;
 mod server;
+mod session;
 mod source_map;
 mod user_program;
 mod watchdog;

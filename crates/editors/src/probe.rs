@@ -20,7 +20,7 @@ pub fn probe(line: &[u8]) -> Result<bool, Error> {
     let hello = serde_json::from_slice::<Hello>(line).map(|hello| hello.into_abilities("probe"));
     let described = |entry: &Entry| match entry {
         Entry::Described(description) => description.to_command().is_ok(),
-        Entry::Name(_) => true,
+        Entry::Name(_) | Entry::Whole(_) => true,
     };
     let catalogue = serde_json::from_slice::<Catalogue>(line);
     let request = serde_json::from_slice(line).is_ok_and(|request| match request {

@@ -6,6 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
+use crate::session::StartSession;
+
 /// What a target does once, before its first case, and again after each restart.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Launch {
@@ -27,6 +29,8 @@ pub(crate) struct Program {
     pub(crate) remedy: String,
     /// Why its commands must be picked with a glob, if they must.
     pub(crate) needs_glob: Option<&'static str>,
+    /// None for a program that speaks the protocol.
+    pub(crate) session: Option<StartSession>,
 }
 
 pub(crate) enum Place {

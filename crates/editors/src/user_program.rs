@@ -29,6 +29,7 @@ pub fn open_program(
             folder.display()
         ),
         needs_glob: None,
+        session: None,
     };
     let mut client = Client::open(program, launch)?;
     // A program that introduces itself as `Emacs 30.1` is judged as that editor is.

@@ -143,12 +143,16 @@ pub(crate) enum Entry {
     /// Described on request.
     Name(String),
     Described(Description),
+    /// From a driver that is written in Rust.
+    #[serde(skip)]
+    Whole(Box<Command>),
 }
 
 impl Entry {
     pub(crate) fn name(&self) -> &str {
         match self {
             Self::Name(name) | Self::Described(Description { name, .. }) => name,
+            Self::Whole(command) => &command.name,
         }
     }
 }

@@ -29,6 +29,7 @@ pub(super) const DRIVER: Driver = Driver {
     program: "emacs",
     args: || ARGS.iter().map(OsString::from).chain([cache_stem().into()]).collect(),
     files: FILES,
+    session: None,
     install: "Emacs 28 or later (`apt install emacs-nox`, `brew install emacs`)",
     needs_glob: Some(
         "name the Emacs commands with a glob, such as 'forward-*' or 'my-package-*': \

@@ -23,6 +23,7 @@ pub(super) const DRIVER: Driver = Driver {
     program: "nvim",
     args: || ARGS.iter().map(Into::into).collect(),
     files: FILES,
+    session: None,
     install: "Neovim 0.7 or later (`apt install neovim`, `brew install neovim`)",
     needs_glob: None,
     conventions: "A command is typed after its count. `clipboard` is the unnamed register. Only \\n \
