@@ -1,4 +1,5 @@
 //! The editors' bugs in corpus/bugs still show. `.ci/adapters.sh` runs those of the Rust crates.
+//! The scorer of corpus/real-bugs is tried on a repository that its test makes.
 
 use std::process::Command;
 
@@ -45,4 +46,43 @@ fn those_of_neovim_0_7_are_gone_in_0_12() {
         let counts = if version == "NVIM v0.7." { (2, 0) } else { (0, 2) };
         assert_eq!(shown_and_fixed("neovim-0.7", &[]), counts);
     }
+}
+
+#[test]
+fn the_scorer_tells_a_bug_that_is_found_from_one_that_is_only_shown() {
+    let (Some(_), Some(_)) = (editor("git"), editor("python3")) else { return };
+    let library = |crash: &str, mark: &str| {
+        format!(
+            "fn hop() {{ this.point = {crash}; }}\nfn mark() {{ this.insert(0, \"{mark}\"); }}\nfn stay() {{ this.point = 0; }}"
+        )
+    };
+    let entry = |command: &str, result: &str| {
+        format!(
+            "repo = 'someone/tiny'\nbuggy = 'HEAD~'\nfixed = 'HEAD'\nkind = 'rhai'\nload = 'lib.rhai'\n\
+             commands = ['{command}']\ntest = '''\ntest it\n  \"a|\"\n  run {command}\n  \"{result}\"\n'''"
+        )
+    };
+    let project = Project::with(&[
+        ("set/hop.toml", &entry("hop", "a|")),
+        ("set/mark.toml", &entry("mark", "#a|")),
+        ("set/stay.toml", &entry("stay", "|a")),
+    ]);
+    let score = "$REPO/corpus/real-bugs/score.py clones --set set --cases 100";
+    project.shell(score).exits(2).says("there is no clone of someone/tiny");
+
+    project.write("clones/tiny/lib.rhai", library("this.point + 1", "%"));
+    project.commit("clones/tiny");
+    project.write("clones/tiny/lib.rhai", library("min(this.point + 1, this.len)", "#"));
+    project.commit("clones/tiny");
+    let printed = project.shell(score).exits(0).stdout;
+    let rows: Vec<String> =
+        printed.lines().map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let expected = [
+        "hop stated found shown differs other findings: 0",
+        "mark stated shown differs other findings: 0",
+        "stay other findings: 0",
+    ];
+    assert_eq!(rows[..3], expected);
+    assert!(rows[3].contains(r#""bugs": 3, "stated": 2, "found": 1, "shown": 2, "differs": 2"#));
+    assert_eq!(project.shell("git -C clones/tiny status --short").exits(0).stdout, "");
 }

@@ -52,6 +52,12 @@ impl Project {
         Run::of(&mut self.command(args))
     }
 
+    /// Commits all that is in `folder`, which becomes a git repository if it is none.
+    pub(crate) fn commit(&self, folder: &str) {
+        let commit = "git -c user.name=test -c user.email=test@example.org commit -qm change";
+        self.shell(&format!("cd {folder} && git init -q && git add -A && {commit}")).exits(0);
+    }
+
     /// Types `line` into bash, with the program on the path and the repository in `$REPO`. None of
     /// the developer's own API keys and settings for git or colour reach it.
     pub(crate) fn shell(&self, line: &str) -> Run {
