@@ -160,7 +160,7 @@ fn bad_input_is_named_and_writes_nothing() {
         ("a.el", &quotes, "nest more than 500 deep"),
         ("a.el", "(defun f ())", "no test that can be converted"),
         ("a.caret", SIMPLE_CARET, "needs `target emacs`"),
-        ("a.txt", SIMPLE, "neither .el nor .caret"),
+        ("a.txt", SIMPLE, "name its format with --from"),
     ] {
         let project = Project::with(&[(name, source)]);
         project.run(&["convert", name, "-o", "out"]).exits(2).says(message);

@@ -7,6 +7,7 @@ mod convert;
 mod coverage;
 mod editor_search;
 mod emacs;
+mod erts;
 mod faults;
 mod files;
 mod format;

@@ -36,5 +36,18 @@ pub(crate) fn cases_by_command(files: &[TestFile]) -> BTreeMap<String, Vec<Case>
 }
 
 pub(crate) fn tests_without_a_run(files: &[TestFile]) -> usize {
-    files.iter().flat_map(|file| &file.suite.tests).filter(|it| last_command(it).is_none()).count()
+    let tests = files.iter().flat_map(|file| &file.suite.tests);
+    tests.filter(|test| !test.items.is_empty() && last_command(test).is_none()).count()
+}
+
+/// A warning for each test of another format that could not be converted, and so has no items.
+pub(crate) fn not_converted(files: &[TestFile]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for TestFile { path, suite, .. } in files {
+        for test in suite.tests.iter().filter(|test| test.items.is_empty()) {
+            let why = test.settings.skip.as_deref().unwrap_or_default();
+            warnings.push(format!("not audited: {}:{} was {why}", path.display(), test.line));
+        }
+    }
+    warnings
 }

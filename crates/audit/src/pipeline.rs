@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use caretcheck_convert::read_tests_for_audit;
 use caretcheck_core::{Abilities, Case, Command, Error, Globs, stable_hash};
+use caretcheck_runner::TargetSpec;
 use caretcheck_runner::style::count;
-use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
     Basis, CommandResult, Finding, Options, Progress, Subject, Targets, check_language,
     fold_shared_crashes, learn_languages, search, without_duplicates,
@@ -14,7 +15,7 @@ use caretcheck_search::{
 use crate::claims::read_claims;
 use crate::contracts::ContractFile;
 use crate::differences::Differences;
-use crate::given::{cases_by_command, tests_without_a_run};
+use crate::given::{cases_by_command, not_converted, tests_without_a_run};
 use crate::report::{Check, CommandEntry, FindingEntry, Report, WrongDocs};
 use crate::review::Ruling;
 use crate::reviewer::{Reviewer, Searched};
@@ -68,7 +69,7 @@ pub fn run(
     reviewer: Option<&mut dyn Reviewer>,
     progress: impl FnMut(Progress) -> Result<(), Error>,
 ) -> Result<Report, Error> {
-    let tests = TestFile::read_all(&request.tests)?;
+    let tests = read_tests_for_audit(&request.tests)?;
     let given = cases_by_command(&tests);
     let mut contracts = contracts(&request, reviewer.is_some())?;
     let mut store = Store::open(request.out.as_deref(), &request.suite, request.spec)?;
@@ -78,7 +79,7 @@ pub fn run(
             store = Store::default();
         }
     }
-    let mut warnings = Vec::new();
+    let mut warnings = not_converted(&tests);
     let (mut subjects, reference) = subjects(&mut request, &given, &mut warnings)?;
     let mut report = Report { warnings, ..Report::new(&request.options) };
     report.request = identity(&request, &subjects, reference.as_ref().map(|it| &*it.name));

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use caretcheck_convert::{find_tests, read_test_file};
 use caretcheck_core::Error;
 use caretcheck_runner::{Overrides, Source, TestFile, files, sources_of};
 use serde::de::IgnoredAny;
@@ -80,10 +81,12 @@ pub(crate) fn check<'a>(
 
 /// The test files in `paths`, and the files that they name. What is broken is left for the run to report.
 pub(crate) fn inputs_of_tests(paths: &[PathBuf], overrides: &Overrides) -> Vec<PathBuf> {
-    let found = paths.iter().flat_map(|path| files::find_tests(std::slice::from_ref(path)));
+    let found = paths.iter().flat_map(|path| find_tests(std::slice::from_ref(path)));
     // A pipe can be read only once.
-    let sources =
-        found.flatten().filter(|it| it.is_file()).flat_map(|it| sources_of(&it, overrides));
+    let sources = found
+        .flatten()
+        .filter(|it| it.is_file())
+        .flat_map(|it| sources_of(&it, overrides, read_test_file));
     named_files(sources).into_iter().chain(paths.iter().chain(&overrides.loads).cloned()).collect()
 }
 

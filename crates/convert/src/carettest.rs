@@ -23,6 +23,7 @@ pub(crate) const IMPORTER: Importer = Importer {
     recognises: |path| files::has_extension(path, "el"),
     read,
     write: Some(write),
+    as_it_is: None,
 };
 
 fn read(input: &Path, new_folder: &Path) -> Result<Conversion, Error> {

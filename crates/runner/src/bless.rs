@@ -6,7 +6,7 @@ use caretcheck_format::{
     replace_expectations, state_lines,
 };
 
-use crate::{Failure, Mismatch, TestResult, TestStatus};
+use crate::{Failure, Foreign, Mismatch, TestResult, TestStatus};
 
 /// The edits that make a failed test pass, or why it is left as it is. It is all or nothing, since
 /// a state that breaks the test's own `assert` should not be written down as right.
@@ -17,6 +17,9 @@ pub(crate) fn blessings(results: &[TestResult]) -> impl Iterator<Item = Option<B
     let lines: Vec<&str> = results.iter().take(1).flat_map(|it| it.file.source.lines()).collect();
     results.iter().map(move |TestResult { file, test, status, .. }| {
         let TestStatus::Failed(failures) = status else { return None };
+        if let Some(Foreign { format, .. }) = file.foreign {
+            return Some(Err(Foreign::why_not_rewritten(format)));
+        }
         let settings = test.settings.under(&file.suite.settings);
         if let Some(why) = why_protected(&settings) {
             return Some(Err(why.into()));

@@ -175,13 +175,21 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 /// The files named, and the `.caret` files in the folders named, each once and in a stable order.
 /// Linked folders are searched, but not hidden ones or build folders. Finding none is an error.
 pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    find_tests_or(paths, &[])
+}
+
+/// Like [`find_tests`], but a folder with no `.caret` file gives those with the `other` extensions.
+pub fn find_tests_or(paths: &[PathBuf], other: &[&OsStr]) -> Result<Vec<PathBuf>, Error> {
     let mut found = Vec::new();
     for path in paths {
         if !fs::metadata(path).map_err(|error| io_error("read", path, &error))?.is_dir() {
             found.push(path.clone());
             continue;
         }
-        let inside = find_in_folder(path)?;
+        let mut inside = find_in_folder(path)?;
+        if inside.is_empty() {
+            inside = find_by_extension(path, other)?;
+        }
         if inside.is_empty() {
             return Err(Error::new(format!(
                 "there are no .caret files in the folder {}",

@@ -31,5 +31,5 @@ pub use session::{Observed, Session, cases_of, last_command};
 pub use sources::{Source, sources_of, target_sources};
 pub use spec::{TargetSpec, target_help};
 pub use status::{Failure, Mismatch, TestStatus};
-pub use test_file::TestFile;
+pub use test_file::{Foreign, TestFile};
 pub use test_run::{Blessed, TestRun, can_bless, unexplained_deaths};

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use caretcheck_core::Error;
+
 use crate::config::CONFIG_FILE;
 use crate::files::{absolute, find_by_extension, folder_of};
 use crate::spec::Kind;
@@ -31,13 +33,17 @@ impl Source {
 }
 
 /// As far as they can be told: a broken file or configuration depends on itself at least.
-pub fn sources_of(path: &Path, overrides: &Overrides) -> BTreeSet<Source> {
+pub fn sources_of(
+    path: &Path,
+    overrides: &Overrides,
+    read: fn(&Path) -> Result<TestFile, Error>,
+) -> BTreeSet<Source> {
     let folder = folder_of(path);
     let home = if overrides.target.is_some() { absolute(Path::new(".")) } else { folder.clone() };
     let configurations = home.ancestors().map(|folder| folder.join(CONFIG_FILE));
     let mut sources: BTreeSet<_> =
         configurations.chain([path.to_owned()]).map(Source::File).collect();
-    let Ok(TestFile { suite, .. }) = TestFile::read(path) else { return sources };
+    let Ok(TestFile { suite, .. }) = read(path) else { return sources };
     let mut seen = BTreeSet::new();
     for test in
         suite.tests.iter().filter(|it| seen.insert((&it.settings.target, &it.settings.loads)))

@@ -7,13 +7,31 @@ use caretcheck_script::PRELUDE;
 use crate::spec::Configured;
 use crate::{TargetSpec, files, toml_file};
 
-/// A `.caret` file that parses.
+/// A `.caret` file that parses, or the tests of a file in another format.
 #[derive(Debug)]
 pub struct TestFile {
     pub path: PathBuf,
     pub source: String,
     pub suite: Suite,
+    /// None for a `.caret` file.
+    pub foreign: Option<Foreign>,
     encoding: Encoding,
+}
+
+/// What came of converting a file of another format, in order to run it as it is.
+#[derive(Debug)]
+pub struct Foreign {
+    pub format: &'static str,
+    /// How many of its tests could not be converted. They are in the suite as skipped.
+    pub omitted: usize,
+    /// Reasons why a test might get another verdict than in its own runner.
+    pub warnings: Vec<String>,
+}
+
+impl Foreign {
+    pub fn why_not_rewritten(format: &str) -> String {
+        format!("{format} files are only read; `convert` makes a .caret file of one")
+    }
 }
 
 impl TestFile {
@@ -26,14 +44,22 @@ impl TestFile {
     pub fn parse(path: &Path, source: String) -> Result<Self, Error> {
         let suite = caretcheck_format::parse(&source)
             .map_err(|errors| Error::in_file(path, &source, &errors))?;
-        Ok(Self { path: path.to_owned(), source, suite, encoding: Encoding::Utf8 })
+        Ok(Self { path: path.to_owned(), source, suite, foreign: None, encoding: Encoding::Utf8 })
     }
 
     /// Reads every file that [`files::find_tests`] finds. The error has the mistakes of all of them.
     pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>, Error> {
+        Self::read_each(&files::find_tests(paths)?, Self::read)
+    }
+
+    /// The error has the mistakes of all the files.
+    pub fn read_each(
+        files: &[PathBuf],
+        read_one: impl Fn(&Path) -> Result<Self, Error>,
+    ) -> Result<Vec<Self>, Error> {
         let (mut read, mut errors) = (Vec::new(), Vec::new());
-        for path in files::find_tests(paths)? {
-            match Self::read(&path) {
+        for path in files {
+            match read_one(path) {
                 Ok(file) => read.push(file),
                 Err(error) => errors.push(error),
             }
@@ -73,6 +99,9 @@ impl TestFile {
         let left_alone = |why: String| {
             Error::new(format!("{} was left alone, since {why}", self.path.display()))
         };
+        if let Some(Foreign { format, .. }) = self.foreign {
+            return Err(left_alone(Foreign::why_not_rewritten(format)));
+        }
         if let Err(errors) = caretcheck_format::parse(source) {
             return Err(left_alone(format!(
                 "the change would break it:\n{}",

@@ -1,9 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use caretcheck_convert::{Conversion, IMPORTERS, Omission, convert};
+use caretcheck_convert::{Conversion, IMPORTERS, Importer, Omission, convert};
 use caretcheck_core::{Error, chars};
 use caretcheck_runner::files;
 use caretcheck_runner::style::{NOTICE, paint};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use crate::destinations::{Destination, Kind, inputs_of_tests};
@@ -13,8 +14,11 @@ use crate::output::{Output, Status, count, shell_word, shown};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  caretcheck convert test-words.el -o words.caret")]
 pub(crate) struct Args {
-    #[arg(value_name = "FILE", help = input_help())]
+    #[arg(value_name = "PATH", help = input_help())]
     input: PathBuf,
+    /// The format of PATH, where its ending does not tell
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    from: Option<&'static Importer>,
     /// The file to write; standard output if there is none
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -35,17 +39,18 @@ impl Args {
     }
 
     fn is_from_caret(&self) -> bool {
-        files::has_extension(&self.input, "caret")
+        self.from.is_none() && files::has_extension(&self.input, "caret")
     }
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let input = &args.input;
-    let Conversion { text, is_caret, tests, omissions, warnings } =
-        &convert(input, args.output.as_deref())?;
+    let Conversion { text, is_caret, tests, omissions, warnings, .. } =
+        &convert(input, args.from, args.output.as_deref())?;
     for Omission { line, name, reason } in omissions {
         let what = chars::visible(&format!("{name}: {reason}"));
-        output.aside(format!("{} {}:{line}  {what}", paint(NOTICE, "not converted"), shown(input)));
+        let place = if *line == 0 { shown(input) } else { format!("{}:{line}", shown(input)) };
+        output.aside(format!("{} {place}  {what}", paint(NOTICE, "not converted")));
     }
     if *tests == 0 {
         return Err(Error::new("it has no test that can be converted").within(input.display()));
@@ -80,6 +85,11 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         })
     })?;
     Ok(if omissions.is_empty() { Status::Clean } else { Status::Incomplete })
+}
+
+fn formats() -> impl TypedValueParser<Value = &'static Importer> {
+    let named = |name: String| IMPORTERS.iter().find(|it| it.name == name).ok_or("no such format");
+    PossibleValuesParser::new(IMPORTERS.iter().map(|importer| importer.name)).try_map(named)
 }
 
 fn input_help() -> String {

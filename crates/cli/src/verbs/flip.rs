@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use caretcheck_audit::flip;
+use caretcheck_convert::refuse_other_formats;
 use caretcheck_core::{Error, chars};
 use caretcheck_runner::TestFile;
 use serde_json::json;
@@ -20,6 +21,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
+    refuse_other_formats(&args.paths)?;
     let files = TestFile::read_all(&args.paths)?;
     let (mut flipped, mut errors) = (Vec::new(), Vec::new());
     for file in &files {

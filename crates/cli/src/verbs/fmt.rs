@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use caretcheck_convert::refuse_other_formats;
 use caretcheck_core::Error;
 use caretcheck_runner::TestFile;
 use serde_json::json;
@@ -20,6 +21,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
+    refuse_other_formats(&args.paths)?;
     let files = TestFile::read_all(&args.paths)?;
     let verb = if args.check { "would change" } else { "changed" };
     let (mut changed, mut errors) = (Vec::new(), Vec::new());

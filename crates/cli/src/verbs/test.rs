@@ -4,6 +4,7 @@ mod watch;
 
 use std::path::PathBuf;
 
+use caretcheck_convert::read_tests;
 use caretcheck_core::Error;
 use caretcheck_runner::style::{NOTICE, paint};
 use caretcheck_runner::{
@@ -16,7 +17,7 @@ use crate::output::{Output, Status, count, shell_word, shown};
 use crate::reports::{Entry, Lcov, Reports, Standing};
 use report::{Ending, Row, Totals};
 
-/// Run .caret files
+/// Run .caret files, or .erts files as they are
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  caretcheck test tests/ --filter word")]
 pub(crate) struct Args {
@@ -83,7 +84,8 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
 }
 
 fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error> {
-    let files = TestFile::read_all(&args.paths)?;
+    let files = read_tests(&args.paths)?;
+    let omitted = note_conversions(&files, output);
     let (results, observed) = if args.reports.wants_page() {
         run.observations(&files)?
     } else {
@@ -130,8 +132,22 @@ fn run_once(args: &Args, run: &TestRun, output: &Output) -> Result<Status, Error
     Ok(match (totals.failed, death) {
         (1.., _) => Status::Failed,
         (0, Some(_)) => Status::Incomplete,
+        (0, None) if omitted > 0 => Status::Incomplete,
         (0, None) => Status::Clean,
     })
+}
+
+/// Warns of what may differ in files of other formats, and gives the number of tests left out.
+fn note_conversions(files: &[TestFile], output: &Output) -> usize {
+    let mut omitted = 0;
+    for file in files {
+        let Some(foreign) = &file.foreign else { continue };
+        omitted += foreign.omitted;
+        for warning in &foreign.warnings {
+            output.aside(format!("{} {}: {warning}", paint(NOTICE, "warning:"), shown(&file.path)));
+        }
+    }
+    omitted
 }
 
 /// Ends with the next thing to type: this command line, with one more flag.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
+use caretcheck_convert::{find_tests, read_test_file, read_tests};
 use caretcheck_core::Error;
 use caretcheck_runner::style::{BAD, QUIET, paint};
-use caretcheck_runner::{Source, TestFile, TestRun, files, sources_of};
+use caretcheck_runner::{Source, TestRun, sources_of};
 
 use super::report::{self, Ending, Row};
 use crate::output::{Output, Status, count, shown};
@@ -27,7 +28,7 @@ pub(super) fn run(paths: &[PathBuf], run: &TestRun, output: &Output) -> Result<S
         return Err(Error::new("--watch reports many times, so it does not go with --json"));
     }
     // A misspelt path is an error at the start. One that goes missing later may come back.
-    files::find_tests(paths)?;
+    find_tests(paths)?;
     let (mut seen, mut failing) = (BTreeMap::<PathBuf, Seen>::new(), BTreeSet::new());
     loop {
         let began = Instant::now();
@@ -43,7 +44,7 @@ pub(super) fn run(paths: &[PathBuf], run: &TestRun, output: &Output) -> Result<S
         }
         let mut now = BTreeMap::new();
         for path in &touched {
-            let sources = sources_of(path, &run.overrides).into_iter();
+            let sources = sources_of(path, &run.overrides, read_test_file).into_iter();
             let stamped = sources.map(|source| (source.clone(), stamps(&source, &mut now).clone()));
             seen.insert(path.clone(), stamped.collect());
             failing.remove(path);
@@ -65,7 +66,7 @@ pub(super) fn run(paths: &[PathBuf], run: &TestRun, output: &Output) -> Result<S
 }
 
 fn test_files(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
-    let inside = |path| files::find_tests(std::slice::from_ref(path)).unwrap_or_default();
+    let inside = |path| find_tests(std::slice::from_ref(path)).unwrap_or_default();
     paths.iter().flat_map(inside).collect()
 }
 
@@ -89,7 +90,7 @@ fn stamps<'a>(source: &Source, now: &'a mut Seen) -> &'a Stamps {
 /// Runs and reports these files, and gives those that fail or are broken.
 fn round(run: &TestRun, paths: &[PathBuf], output: &Output) -> Vec<PathBuf> {
     let rows_of = |paths: &[PathBuf]| -> Result<Vec<Row>, Error> {
-        Ok(run.results(&TestFile::read_all(paths)?)?.iter().map(Row::of).collect())
+        Ok(run.results(&read_tests(paths)?)?.iter().map(Row::of).collect())
     };
     let mut failing = Vec::new();
     // One broken file or target must not keep the others from running.
