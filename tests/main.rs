@@ -3,6 +3,7 @@
 mod audit;
 mod bless;
 mod config;
+mod conform;
 mod convert;
 mod coverage;
 mod editor_search;

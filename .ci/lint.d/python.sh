@@ -1,12 +1,11 @@
 #!/bin/sh
-# Lints the Python example and the scorer of real bugs, and checks their format and types.
+# Lints the Python examples and the scorer of real bugs, and checks their format and types.
 set -eu
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/caretcheck/python
-if ! [ -x "$tools/bin/ruff" ] || ! [ -x "$tools/bin/mypy" ]; then
-    python3 -m venv "$tools"
-    "$tools/bin/pip" install --quiet --disable-pip-version-check ruff mypy
-fi
+[ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
+# The tests of the prompt_toolkit adapter use this Python too.
+"$tools/bin/pip" install --quiet --disable-pip-version-check ruff mypy -r examples/python/requirements.txt
 
 "$tools/bin/ruff" check --quiet --no-cache --line-length 100 --select E,F,W,I,B,BLE,UP,ANN examples/python corpus/real-bugs
 "$tools/bin/ruff" format --diff --quiet --no-cache --line-length 100 examples/python corpus/real-bugs

@@ -171,14 +171,16 @@ pub struct Rejection {
     /// The index of the step at fault; none for the start or the setup.
     pub step: Option<usize>,
     pub reason: String,
+    /// The case is sound, and this machine lacks something that it needs. Its test is skipped.
+    pub skips: bool,
 }
 
 impl Rejection {
     pub fn of_start(reason: impl Into<String>) -> Self {
-        Self { step: None, reason: reason.into() }
+        Self { step: None, reason: reason.into(), skips: false }
     }
 
     pub fn of_step(step: usize, reason: impl Into<String>) -> Self {
-        Self { step: Some(step), reason: reason.into() }
+        Self { step: Some(step), reason: reason.into(), skips: false }
     }
 }

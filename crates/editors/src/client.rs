@@ -18,7 +18,6 @@ use crate::session::Link;
 use crate::source_map::SourceMap;
 use crate::wire::{CaseReply, Catalogue, Entry, Functions, Ran, Request, WireCase};
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(3);
 /// Cases in one request.
 const BATCH: usize = 1000;
 /// Commands in one request to a driver, which may run each of them to describe it.
@@ -234,7 +233,10 @@ impl Client {
         };
         send_next(connection)?;
         for (index, case) in left.iter().enumerate() {
-            let read = |mut reply: CaseReply| {
+            let mut read = |mut reply: CaseReply| {
+                if reply.busy && is_driver {
+                    return Ok(None);
+                }
                 self.events.extend(reply.warnings.drain(..).map(Event::Warning));
                 if reply.restart {
                     let why = reply.because.take().unwrap_or("the program asked for it".into());
@@ -243,8 +245,14 @@ impl Client {
                 (!reply.restart)
                     .then(|| reply.read(case, &self.abilities, self.source.as_ref()))
                     .transpose()
+                    .map(Some)
             };
-            let Some(ran) = connection.receive(limit, read)? else { break };
+            let ran = loop {
+                if let Some(ran) = connection.receive(limit, &mut read)? {
+                    break ran;
+                }
+            };
+            let Some(ran) = ran else { break };
             answered.push(ran);
             // One request waits, so that the program is never idle. With two, a command that read
             // standard input could swallow the first, and the replies would go to the wrong cases.
@@ -272,7 +280,7 @@ impl Client {
                 (None, Some((Silence::Died, dead))) => (dead.describe_death(), Outcome::Crash),
                 (None, Some((Silence::Overlong, _))) => {
                     let step = len.checked_sub(1);
-                    return Ok(Ran::Rejected(Rejection { step, reason: overlong() }));
+                    return Ok(Ran::Rejected(Rejection { step, reason: overlong(), skips: false }));
                 }
                 (None, _) => (format!("no result within {timeout:?}"), Outcome::Hang),
             };
@@ -288,7 +296,7 @@ impl Client {
     }
 
     fn timeout(&self) -> Duration {
-        self.launch.timeout.unwrap_or(DEFAULT_TIMEOUT)
+        self.launch.timeout_or_default()
     }
 
     /// Turns an unknown command into a rejection that suggests a known one.

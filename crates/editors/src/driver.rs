@@ -21,6 +21,7 @@ pub struct Driver {
     /// Of the editor's source files, which are watched for changes.
     pub extensions: &'static [&'static str],
     pub starter: Starter,
+    pub conformance: Conformance,
     /// See [`Target::learn`]. None where the descriptions of commands say all.
     pub learn: Option<Learn>,
     /// What messages call the editor.
@@ -32,6 +33,9 @@ pub struct Driver {
     pub(crate) files: &'static [(&'static str, &'static str)],
     /// The driver, if it is written in Rust. Otherwise `files` make the editor speak the protocol.
     pub(crate) session: Option<StartSession>,
+    /// For an editor that is a library, its path within a project that has it installed. `program`
+    /// then gets two more arguments: that project's folder, and the seconds that a case may take.
+    pub(crate) library: Option<&'static str>,
     /// What to install when the program is missing.
     pub(crate) install: &'static str,
     pub(crate) needs_glob: Option<&'static str>,
@@ -54,6 +58,26 @@ pub struct Starter {
     pub propose: fn(&[PathBuf]) -> Result<Proposal, Error>,
 }
 
+/// What `caretcheck conform` needs to know of an editor. Steps are written as in a `.caret` file,
+/// and run on a few lines of words. A fault without a step is reported as unchecked.
+#[derive(Debug)]
+pub struct Conformance {
+    /// Globs of the commands to try; all if there is none. They should include small motions and
+    /// edits, and those that would show a leak, such as a paste.
+    pub commands: &'static [&'static str],
+    pub refusal: Option<&'static str>,
+    pub crash: Option<&'static str>,
+    /// It ends the editor's process.
+    pub death: Option<&'static str>,
+    pub hang: Option<&'static str>,
+    pub prompt: Option<&'static str>,
+}
+
+impl Conformance {
+    pub const NONE: Self =
+        Self { commands: &[], refusal: None, crash: None, death: None, hang: None, prompt: None };
+}
+
 /// The settings that suit what a project loads, each named as in the configuration.
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -73,15 +97,36 @@ impl Driver {
         Ok(Box::new(self.start(named, launch)?))
     }
 
+    /// The nearest folder, from `path` up, in which the editor is installed as a library.
+    pub fn project_around(&self, path: &Path) -> Option<PathBuf> {
+        let library = self.library?;
+        path.ancestors().find(|folder| folder.join(library).exists()).map(Path::to_owned)
+    }
+
+    /// What is loaded must use the same copy of the library as the driver, so its project comes first.
+    fn project_of(&self, launch: &Launch) -> PathBuf {
+        let here = env::current_dir().unwrap_or_default();
+        let mut paths = launch.loads.iter().chain(&launch.project).chain([&here]);
+        paths.find_map(|path| self.project_around(path)).unwrap_or_else(|| here.clone())
+    }
+
     pub(crate) fn start(&self, named: Option<&str>, launch: &Launch) -> Result<Client, Error> {
         let Self { name, install, .. } = self;
         let variable = format!("CARETCHECK_{}", name.to_uppercase());
         let from_environment = env::var_os(&variable).filter(|value| !value.is_empty());
-        let path = named.map(OsString::from).or(from_environment).unwrap_or(self.program.into());
+        let mut named = named.map(OsString::from).or(from_environment).map(PathBuf::from);
+        let mut args = (self.args)();
+        if self.library.is_some() {
+            // A build of a library is a folder, so one may be named in place of the program.
+            let project =
+                named.take_if(|it| it.is_dir()).unwrap_or_else(|| self.project_of(launch));
+            let seconds = launch.timeout_or_default().as_secs_f64().to_string();
+            args.extend([std::path::absolute(&project).unwrap_or(project).into(), seconds.into()]);
+        }
         let program = Program {
             label: self.title.to_owned(),
-            path: locate(Path::new(&path), Path::new(".")),
-            args: (self.args)(),
+            path: locate(&named.unwrap_or(self.program.into()), Path::new(".")),
+            args,
             place: Place::Scratch { driver: self.files },
             remedy: format!(
                 "install {install}, or name it with the target `{name}:PROGRAM` or in {variable}"

@@ -21,7 +21,7 @@ mod user_program;
 mod watchdog;
 mod wire;
 
-pub use driver::{Driver, Proposal, Starter};
+pub use driver::{Conformance, Driver, Proposal, Starter};
 pub use drivers::{DRIVERS, driver_named};
 pub use probe::probe;
 pub use program::Launch;

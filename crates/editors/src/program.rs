@@ -17,6 +17,14 @@ pub struct Launch {
     pub preludes: Vec<String>,
     /// How long one case may take before it has hung. Three seconds when not given.
     pub timeout: Option<Duration>,
+    /// The project that the target was named in. See [`crate::Driver::project_around`].
+    pub project: Option<PathBuf>,
+}
+
+impl Launch {
+    pub(crate) fn timeout_or_default(&self) -> Duration {
+        self.timeout.unwrap_or(Duration::from_secs(3))
+    }
 }
 
 pub(crate) struct Program {
@@ -41,7 +49,8 @@ pub(crate) enum Place {
     ///
     /// Commands share its standard output, so the driver writes each reply as a newline,
     /// `$CARETCHECK_REPLY_PREFIX`, the JSON and another newline. Other lines are dropped.
-    /// A case without `steps` has those of the case before it in the request.
+    /// A case without `steps` has those of the case before it in the request. `{"busy":true}`
+    /// restarts the wait for a case; a driver that sends it must itself notice a hang.
     Scratch { driver: &'static [(&'static str, &'static str)] },
 }
 

@@ -4,6 +4,7 @@
 
 mod bless;
 mod config;
+mod conformance;
 mod coverage;
 mod diff;
 mod explain;
@@ -21,6 +22,7 @@ mod test_file;
 mod test_run;
 pub mod toml_file;
 
+pub use conformance::{Check, CheckStatus, ConformanceReport, FaultSteps, conform};
 pub use coverage::Coverage;
 pub use diff::excerpt;
 pub use explain::explain;

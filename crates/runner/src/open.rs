@@ -23,6 +23,7 @@ impl TargetSpec {
             loads: self.editor_loads(),
             preludes: self.all_preludes(),
             timeout: self.timeout.or(configured_timeout),
+            project: self.project.clone(),
         };
         let target = match &self.kind {
             Kind::Std | Kind::Rhai(_) => Box::new(RhaiTarget::open(&self.rhai())?),

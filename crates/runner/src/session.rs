@@ -126,8 +126,10 @@ impl Session {
         file: &Settings,
         results: Vec<Result<Trace, Rejection>>,
     ) -> TestStatus {
-        match skip_reason(test, file) {
-            Some(why) => TestStatus::Skipped(why.clone()),
+        let mut rejections = results.iter().filter_map(|result| result.as_ref().err());
+        let lacking = rejections.find(|it| it.skips).map(|it| it.reason.clone());
+        match skip_reason(test, file).cloned().or(lacking) {
+            Some(why) => TestStatus::Skipped(why),
             None => self.compare(test, file, results).unwrap_or_else(TestStatus::Invalid),
         }
     }

@@ -18,6 +18,8 @@ use crate::toml_file;
 pub struct TargetSpec {
     pub(crate) kind: Kind,
     pub(crate) configured: Option<Arc<Configured>>,
+    /// For an editor that is a library, the project in which it was named.
+    pub(crate) project: Option<PathBuf>,
     /// These three come after the configured ones.
     pub loads: Vec<PathBuf>,
     pub preludes: Vec<String>,
@@ -82,7 +84,7 @@ impl TargetSpec {
             return Self::configured(written, config::find(folder));
         }
         let ends_with = |name: &str, end| name.to_ascii_lowercase().ends_with(end);
-        Ok(Self::of(match (word, rest, driver) {
+        let kind = match (word, rest, driver) {
             ("std", "", _) => Kind::Std,
             (_, program, Some(driver)) => Kind::Editor(driver, editor_program(program, folder)),
             ("cmd", line, _) => {
@@ -95,7 +97,8 @@ impl TargetSpec {
                 }
                 _ => return Self::configured(written, config::find(folder)),
             },
-        }))
+        };
+        Ok(Self::named_in(folder, kind))
     }
 
     /// What to write in `folder` for the default target, if a configuration holds there.
@@ -121,6 +124,7 @@ impl TargetSpec {
         Self {
             kind,
             configured: None,
+            project: None,
             loads: Vec::new(),
             preludes: Vec::new(),
             setups: Vec::new(),
@@ -128,6 +132,14 @@ impl TargetSpec {
             timeout: None,
             coverage: None,
         }
+    }
+
+    fn named_in(folder: &Path, kind: Kind) -> Self {
+        let project = match kind {
+            Kind::Editor(driver, _) => driver.project_around(folder),
+            _ => None,
+        };
+        Self { project, ..Self::of(kind) }
     }
 
     fn configured(name: &str, file: Option<PathBuf>) -> Result<Self, Error> {
@@ -149,9 +161,10 @@ impl TargetSpec {
             let error = Error::new("`only_loaded` is for editors; pick commands with `commands`");
             return Err(toml_file::at_key(&file, &["targets", name, "only_loaded"], error));
         }
+        let spec = Self::named_in(&folder_of(&file), kind);
         Ok(Self {
             configured: Some(Arc::new(Configured { name: name.to_owned(), file, entry })),
-            ..Self::of(kind)
+            ..spec
         })
     }
 

@@ -4,6 +4,7 @@ mod audit;
 mod calibrate;
 mod commands;
 mod completions;
+mod conform;
 mod convert;
 mod flip;
 mod fmt;
@@ -36,6 +37,7 @@ pub(crate) enum Verb {
     Reproduce(reproduce::Args),
     Try(try_one::Args),
     Commands(commands::Args),
+    Conform(conform::Args),
     Fmt(fmt::Args),
     Merge(merge::Args),
     Convert(convert::Args),
@@ -73,6 +75,7 @@ impl Verb {
             Self::Fuzz(args) => args.selection.fill_in_target(),
             Self::Audit(args) => args.search.selection.fill_in_target(),
             Self::Commands(args) => args.selection.fill_in_target(),
+            Self::Conform(args) => args.selection.fill_in_target(),
             Self::Reproduce(args) => args.fill_in_target(),
             Self::Try(args) => args.fill_in_target(),
             _ => Ok(()),
@@ -130,6 +133,7 @@ impl Verb {
             Self::Reproduce(args) => reproduce::run(&args, output),
             Self::Try(args) => try_one::run(&args, output),
             Self::Commands(args) => commands::run(&args, output),
+            Self::Conform(args) => conform::run(args, output),
             Self::Fmt(args) => fmt::run(&args, output),
             Self::Convert(args) => convert::run(&args, output),
             Self::Init(args) => init::run(&args, output),

@@ -19,6 +19,12 @@ pub(crate) struct CaseReply {
     reject: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<usize>,
+    /// See [`Rejection::skips`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    skip: bool,
+    /// No result yet. See [`crate::program::Place::Scratch`].
+    #[serde(default, skip_serializing)]
+    pub(crate) busy: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     unknown: Option<String>,
     /// The program cannot reset itself for this case, and a new process can.
@@ -51,8 +57,8 @@ impl CaseReply {
                     ..Self::default()
                 }
             }
-            Err(Rejection { step, reason }) => {
-                Self { reject: Some(reason.clone()), step: *step, ..Self::default() }
+            Err(Rejection { step, reason, skips }) => {
+                Self { reject: Some(reason.clone()), step: *step, skip: *skips, ..Self::default() }
             }
         }
     }
@@ -71,7 +77,7 @@ impl CaseReply {
         if let Some(reason) = self.reject {
             return match self.step {
                 Some(step) if step >= case.steps.len() => Err(format!("there is no step {step}")),
-                step => Ok(Ran::Rejected(Rejection { step, reason })),
+                step => Ok(Ran::Rejected(Rejection { step, reason, skips: self.skip })),
             };
         }
         let changes = self.steps.ok_or("it has none of `steps`, `reject` and `unknown`")?;

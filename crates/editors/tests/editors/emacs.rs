@@ -40,7 +40,10 @@ fn emacs(prelude: &str) -> Box<dyn Target> {
 
 fn evil(prelude: &str) -> Box<dyn Target> {
     let (loads, preludes) = (Vec::from_iter(evil_folder()), vec![prelude.to_owned()]);
-    driver_named("emacs").unwrap().open(None, &Launch { loads, preludes, timeout: None }).unwrap()
+    driver_named("emacs")
+        .unwrap()
+        .open(None, &Launch { loads, preludes, ..Launch::default() })
+        .unwrap()
 }
 
 fn keys(keys: &str) -> Step {
@@ -378,7 +381,8 @@ fn long_runs_keep_their_text_and_steps() {
 
 fn faults_cost_one_case() {
     let preludes = vec!["(defun step () (while (looking-at \"!\")) (forward-char))".to_owned()];
-    let launch = Launch { preludes, timeout: Some(Duration::from_millis(600)), loads: vec![] };
+    let launch =
+        Launch { preludes, timeout: Some(Duration::from_millis(600)), ..Launch::default() };
     let mut table = vec![(case("|ab", [run("step"), run("step")]), "ab|"); 300];
     table[200] = (case("|a!", [run("step"), run("step")]), "hang 1: no result within 600ms");
     table[290] = (case("|", [eval("(kill-emacs 3)")]), "crash 0: Emacs died (exit status: 3)");

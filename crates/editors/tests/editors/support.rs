@@ -80,8 +80,10 @@ pub(crate) fn run(line: &str) -> Step {
 pub(crate) fn show(result: &Result<Trace, Rejection>) -> String {
     let trace = match result {
         Ok(trace) => trace,
-        Err(Rejection { step: None, reason }) => return format!("rejected: {reason}"),
-        Err(Rejection { step: Some(step), reason }) => return format!("rejected {step}: {reason}"),
+        Err(Rejection { step: None, reason, .. }) => return format!("rejected: {reason}"),
+        Err(Rejection { step: Some(step), reason, .. }) => {
+            return format!("rejected {step}: {reason}");
+        }
     };
     let marked = |state: &State| {
         let mut chars: Vec<char> = state.text().chars().collect();

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use caretcheck_core::stable_hash;
 
-use crate::driver::{Driver, Starter, embed};
+use crate::driver::{Conformance, Driver, Starter, embed};
 
 pub(super) const DRIVER: Driver = Driver {
     name: "emacs",
@@ -24,12 +24,24 @@ pub(super) const DRIVER: Driver = Driver {
         setup: "(my-mode 1)",
         propose: propose::propose,
     },
+    conformance: Conformance {
+        commands: &[
+            "{forward,backward,kill,mark,upcase,transpose}-{char,word,line,sexp,region}",
+            "{yank,yank-pop,undo,delete-char,exchange-point-and-mark,set-mark-command}",
+        ],
+        refusal: Some(r#"eval (user-error "No")"#),
+        crash: Some("eval (car 1)"),
+        death: Some("eval (kill-emacs 3)"),
+        hang: Some("eval (while t)"),
+        prompt: Some(r#"eval (read-string "Name: ")"#),
+    },
     learn: Some(learn::learn),
     title: "Emacs",
     program: "emacs",
     args: || ARGS.iter().map(OsString::from).chain([cache_stem().into()]).collect(),
     files: FILES,
     session: None,
+    library: None,
     install: "Emacs 28 or later (`apt install emacs-nox`, `brew install emacs`)",
     needs_glob: Some(
         "name the Emacs commands with a glob, such as 'forward-*' or 'my-package-*': \

@@ -37,7 +37,10 @@ pub(super) fn propose(loads: &[PathBuf]) -> Result<Proposal, Error> {
 fn examine(loads: &[PathBuf]) -> Result<Proposal, Error> {
     let open = |preludes: &[String]| {
         let timeout = Some(Duration::from_secs(10));
-        DRIVER.open(None, &Launch { loads: loads.to_vec(), preludes: preludes.to_vec(), timeout })
+        DRIVER.open(
+            None,
+            &Launch { loads: loads.to_vec(), preludes: preludes.to_vec(), timeout, project: None },
+        )
     };
     let mut target = open(&[])?;
     let requires: Vec<String> = ask(&mut *target, None, "(caretcheck-init-requires)")?;

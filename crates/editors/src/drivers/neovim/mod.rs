@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use caretcheck_core::Error;
 
-use crate::driver::{Driver, Proposal, Starter, embed};
+use crate::driver::{Conformance, Driver, Proposal, Starter, embed};
 use crate::program::Launch;
 use crate::wire::Request;
 
@@ -18,12 +18,21 @@ pub(super) const DRIVER: Driver = Driver {
         setup: "vim.bo.filetype = 'lua'",
         propose,
     },
+    conformance: Conformance {
+        commands: &["?", "[dcy][wd]", "v_?"],
+        refusal: Some(r#"keys "fQ""#),
+        crash: Some("eval error('a bug')"),
+        death: Some(r#"keys "ZQ""#),
+        hang: Some("eval while true do end"),
+        prompt: Some(r#"keys "f""#),
+    },
     learn: None,
     title: "Neovim",
     program: "nvim",
     args: || ARGS.iter().map(Into::into).collect(),
     files: FILES,
     session: None,
+    library: None,
     install: "Neovim 0.7 or later (`apt install neovim`, `brew install neovim`)",
     needs_glob: None,
     conventions: "A command is typed after its count. `clipboard` is the unnamed register. Only \\n \
