@@ -9,7 +9,7 @@ use crate::output::{Output, Status};
 #[derive(clap::Args)]
 #[command(
     after_help = "A STEP is written as in a test: 'run NAME', 'keys \"KEYS\"' or 'eval CODE'. \
-    The editors have their own.\n\nExample:\n  caretcheck conform std '*_word' '*_char'"
+    The editors have their own.\n\nExample:\n  caretcheck conform std '*_word*'"
 )]
 pub(crate) struct Args {
     #[command(flatten)]
