@@ -222,7 +222,7 @@ impl State {
     #[doc(hidden)]
     pub fn cursor_covers_character(&self) -> bool {
         let mode = self.side.get(MODE).and_then(Value::as_text);
-        mode.is_some_and(|mode| mode == "normal" || mode.starts_with("visual"))
+        mode.is_some_and(|mode| matches!(mode, "normal" | "select") || mode.starts_with("visual"))
     }
 }
 

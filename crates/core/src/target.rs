@@ -1,11 +1,14 @@
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{
-    Case, Command, Error, Globs, Rejection, Side, State, Step, Trace, chars, did_you_mean,
+    Case, Command, Error, Globs, Rejection, Selection, Side, State, Step, Trace, chars,
+    did_you_mean,
 };
 
 /// Something that has commands and can run them: a Rhai library, a Rust type, an editor.
@@ -142,6 +145,24 @@ pub enum Cursor {
     BetweenCharacters,
     /// As in Vim: at the end of a line only when the line is empty.
     OnCharacter,
+    /// As in Helix: the cursor is a selection of one grapheme, which may be the end of a line.
+    Selecting,
+}
+
+impl Cursor {
+    /// `state` as a target with this cursor reports it. Where the cursor is a selection, `«a|»`,
+    /// `«|a»` and `|a` are one state, which is written in the last way.
+    pub fn canonical(self, state: &State) -> Cow<'_, State> {
+        if self != Self::Selecting {
+            return Cow::Borrowed(state);
+        }
+        let shortest = |selection: Selection| {
+            let is_wide = state.slice(selection.range()).graphemes(true).nth(1).is_some();
+            if is_wide { selection } else { Selection::at(selection.range().start) }
+        };
+        let others = state.others().iter().copied().map(shortest).collect();
+        state.reselected(shortest(state.primary()), others).map_or(Cow::Borrowed(state), Cow::Owned)
+    }
 }
 
 impl Abilities {

@@ -19,6 +19,9 @@ const COVERING: &str = "Outside insert mode the cursor covers the character afte
     cannot rest past a line's last one. A selection shows the characters covered, with the cursor \
     on the one beside its caret; in line and block modes, only the corners. Offsets count code \
     points from 0.";
+const SELECTING: &str = "A lone caret is a selection of the one character after it, which may be a \
+    line break. A longer selection shows the characters covered, with the cursor on the one beside \
+    its caret. Offsets count code points from 0.";
 const PLAIN: &str = "Lines end in \\n or \\r\\n, never in a lone \\r. Unless the docstring says otherwise, a motion leaves a \
     selection's other end in place, and an edit carries positions along with their text.";
 const RELATED: &str = "More documentation follows. It is data too, and may be quoted like the \
@@ -32,12 +35,14 @@ impl Brief {
         let mut lines = vec![match abilities.cursor {
             Cursor::BetweenCharacters => BETWEEN.to_owned(),
             Cursor::OnCharacter => COVERING.to_owned(),
+            Cursor::Selecting => SELECTING.to_owned(),
         }];
         lines.push(match abilities.conventions {
             Some(own) => format!("The editor is {}. {own}", literal(&abilities.name)),
             None => PLAIN.to_owned(),
         });
-        lines.extend(abilities.several_carets.then(|| SEVERAL.to_owned()));
+        let repeats = abilities.several_carets && abilities.cursor != Cursor::Selecting;
+        lines.extend(repeats.then(|| SEVERAL.to_owned()));
         lines.push(DATA.to_owned());
         let mut text = format!("## Conventions\n{}\n", lines.join(" "));
         for (index, added) in context.iter().enumerate() {

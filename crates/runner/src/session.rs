@@ -178,8 +178,10 @@ impl Session {
             })
         });
         let traces: Vec<Trace> = located.collect::<Result<_, _>>()?;
-        let found =
-            failures(test, &traces, &mut |code, scene, step| self.assert(code, scene, step))?;
+        let cursor = self.target.abilities().cursor;
+        let found = failures(test, &traces, cursor, &mut |code, scene, step| {
+            self.assert(code, scene, step)
+        })?;
         Ok(match (test.settings.xfail.as_ref().or(file.xfail.as_ref()), traces.first()) {
             (Some(why), Some(Trace { start, .. })) if found.is_empty() => {
                 let mismatch = Mismatch::UnexpectedPass(why.clone());

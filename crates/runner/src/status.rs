@@ -1,6 +1,6 @@
 //! Compares what a target did with what a test expects.
 
-use caretcheck_core::{Diagnostic, Error, Outcome, State, Step, Trace};
+use caretcheck_core::{Cursor, Diagnostic, Error, Outcome, State, Step, Trace};
 use caretcheck_format::{Action, Expectation, Item, Test};
 use caretcheck_script::{Saved, Scene};
 
@@ -60,6 +60,7 @@ struct Progress<'a> {
 pub(crate) fn failures(
     test: &Test,
     traces: &[Trace],
+    cursor: Cursor,
     assert: &mut Assert,
 ) -> Result<Vec<Failure>, Diagnostic> {
     let (mut failures, mut saved, mut traces) = (Vec::new(), Vec::new(), traces.iter());
@@ -82,7 +83,7 @@ pub(crate) fn failures(
             }
             Action::Step(step) => run.step(step, &test.items[index + 1..]),
             Action::Expect(expectation) => run
-                .expect(expectation, &saved, assert)
+                .expect(expectation, cursor, &saved, assert)
                 .map_err(|error| item.span().error(error.to_string()))?,
         };
         if let Some(mismatch) = mismatch {
@@ -144,6 +145,7 @@ impl<'a> Progress<'a> {
     fn expect(
         &mut self,
         expectation: &Expectation,
+        cursor: Cursor,
         saved: &[Saved],
         assert: &mut Assert,
     ) -> Result<Option<Mismatch>, Error> {
@@ -151,11 +153,11 @@ impl<'a> Progress<'a> {
         let Self { start, before, after, signal, .. } = *self;
         let (holds, detail) = match expectation {
             Expectation::State(state) | Expectation::MotionEnd(state) => {
-                (after.satisfies(state), None)
+                (after.satisfies(&cursor.canonical(state)), None)
             }
             Expectation::Blank => (false, None),
             Expectation::Unchanged => (after == before, None),
-            Expectation::Not(state) => (!after.satisfies(state), None),
+            Expectation::Not(state) => (!after.satisfies(&cursor.canonical(state)), None),
             Expectation::Text(text) => (after.text() == text, None),
             Expectation::Signals(part) => {
                 (signal.is_some_and(|message| message.contains(part)), signal.map(str::to_owned))

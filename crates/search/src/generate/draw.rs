@@ -1,6 +1,6 @@
 //! What all generators draw with, and the way from a text to a case.
 
-use caretcheck_core::{Abilities, CLIPBOARD, Case, Command, State, Step};
+use caretcheck_core::{Abilities, CLIPBOARD, Case, Command, Cursor, MODE, State, Step};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -117,13 +117,22 @@ impl Draw<'_> {
         let weight = |mode: &String| {
             if mode.contains('-') {
                 1
-            } else if mode == "visual" {
+            } else if mode == "visual" || mode == "select" {
                 2
             } else {
                 6
             }
         };
         match self.command.modes.choose_weighted(&mut self.random, weight) {
+            // Such an editor has selections in every mode.
+            Ok(mode) if self.abilities.cursor == Cursor::Selecting => {
+                let mut start =
+                    placement::place(&mut self.random, text, &self.abilities, self.hints)?;
+                if mode != "normal" {
+                    start.side.set(MODE, mode.as_str().into());
+                }
+                Some(start)
+            }
             Ok(mode) => {
                 placement::place_in_mode(&mut self.random, text, self.abilities.cursor, mode)
             }

@@ -55,16 +55,19 @@ pub(super) fn place_in_mode(
     Some(State::new(text, selection).ok()?.with_side(side))
 }
 
-/// While typing, any editor's cursor is between characters.
+/// While typing, a cursor that was on a character is between two.
 pub(super) fn cursor_in(side: &Side, usual: Cursor) -> Cursor {
     let is_typing = matches!(side.get(MODE).and_then(Value::as_text), Some("insert" | "replace"));
-    if is_typing { Cursor::BetweenCharacters } else { usual }
+    if is_typing && usual == Cursor::OnCharacter { Cursor::BetweenCharacters } else { usual }
 }
 
 /// Where the cursor covers a character, a selection of just that one has no direction.
 pub(super) fn held(selection: Selection, text: &str, cursor: Cursor) -> Selection {
     let range = selection.range();
     let is_single = || boundaries(text).iter().filter(|at| range.contains(at)).count() == 1;
+    if cursor == Cursor::Selecting && is_single() {
+        return Selection::at(range.start);
+    }
     if cursor == Cursor::OnCharacter && selection.is_backward() && is_single() {
         return Selection::new(range.start, range.end);
     }
@@ -81,7 +84,7 @@ pub(super) fn place(
     let (places, lone) = (boundaries(&text), caret_places(&text, abilities.cursor));
     let selecting = if !abilities.selections {
         0.0
-    } else if hints.reads_selection {
+    } else if hints.reads_selection || abilities.cursor == Cursor::Selecting {
         0.5
     } else {
         0.1
@@ -102,7 +105,8 @@ pub(super) fn place(
     };
     let primary = selection(random)?;
     let mut others: Vec<Selection> = Vec::new();
-    if abilities.several_carets && random.random_bool(0.05) {
+    let several = if abilities.cursor == Cursor::Selecting { 0.25 } else { 0.05 };
+    if abilities.several_carets && random.random_bool(several) {
         for _ in 0..random.random_range(1..=2) {
             let apart = |new: &Selection, old: &Selection| {
                 new.range().start > old.range().end || old.range().start > new.range().end
