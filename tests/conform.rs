@@ -49,6 +49,14 @@ fn emacs_conforms() {
 }
 
 #[test]
+fn vim_conforms() {
+    if editor("vim").is_some() {
+        let names = unchecked(&Project::with(&[]), &["vim"]);
+        assert_eq!(names, ["several carets", "several selections"]);
+    }
+}
+
+#[test]
 fn neovim_conforms() {
     if editor("nvim").is_some() {
         let names = unchecked(&Project::with(&[]), &["nvim"]);

@@ -137,6 +137,11 @@ fn generated_tests_pass_in_neovim() {
 }
 
 #[test]
+fn generated_tests_pass_in_vim() {
+    check_gen("vim", &["yy", "v_p", "cw", "f"]);
+}
+
+#[test]
 fn evil_in_emacs_is_compared_with_neovim() {
     let (Some(evil), Some(_), Some(_)) = (evil_folder(), editor("emacs"), editor("nvim")) else {
         return;

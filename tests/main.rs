@@ -32,4 +32,5 @@ mod rhai;
 mod std_library;
 mod support;
 mod syntax;
+mod vim;
 mod watch;

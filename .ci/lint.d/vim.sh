@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lints the Vim script: the syntax files and the sample plugins.
+# Lints the Vim script: the syntax files, the sample plugins and the driver.
 set -eu
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/caretcheck/vim
@@ -10,3 +10,11 @@ if ! [ -x "$tools/bin/vint" ]; then
 fi
 
 "$tools/bin/vint" --warning syntax/vim corpus/neovim tests/planted
+
+# vint cannot read Vim9 script. Compiling each function of the driver checks its names and types.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+for script in crates/editors/src/drivers/vim/*.vim crates/cli/benches/speed/bare-loop.vim; do
+    { sed '/^Run()$/,$d' "$script"; echo defcompile; } >"$copy/$(basename "$script")"
+done
+vim -u NONE -i NONE -N -es -V1 -S "$copy/main.vim" -S "$copy/bare-loop.vim" -c 'qall!' </dev/null

@@ -12,6 +12,7 @@ use caretcheck_core::{
 use serde::de::DeserializeOwned;
 
 use crate::connection::{Connection, Fault};
+use crate::driver::Document;
 use crate::process::{Silence, overlong};
 use crate::program::{Launch, Place, Program};
 use crate::session::Link;
@@ -33,6 +34,7 @@ pub(crate) struct Client {
     program: Program,
     launch: Launch,
     pub(crate) abilities: Abilities,
+    pub(crate) document: Option<Document>,
     /// None after a fault, until the next request starts the program again.
     connection: Option<Link>,
     /// The language of the cases that `connection` runs. None before the first case.
@@ -58,6 +60,7 @@ impl Client {
             program,
             launch,
             abilities,
+            document: None,
             connection,
             language: None,
             waiting: BTreeMap::new(),
@@ -317,7 +320,7 @@ impl Client {
     }
 }
 
-/// Neovim replaces `<leader>` when a mapping is made, so no name has it.
+/// Vim and Neovim replace `<leader>` when a mapping is made, so no name has it.
 fn leader_hint(written: &str) -> &'static str {
     if written.to_ascii_lowercase().contains("leader>") {
         "; write the leader's own key, which is `\\` unless it was set"
@@ -366,7 +369,11 @@ impl Target for Client {
                 Err(Error::new(format!("{} did not describe `{name}`", self.program.label)))
             }
         };
-        picked.iter().map(command).collect()
+        let mut commands = picked.iter().map(command).collect::<Result<Vec<_>, _>>()?;
+        if let Some(document) = self.document {
+            document(self, &mut commands)?;
+        }
+        Ok(commands)
     }
 
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error> {

@@ -24,6 +24,7 @@ pub struct Driver {
     pub conformance: Conformance,
     /// See [`Target::learn`]. None where the descriptions of commands say all.
     pub learn: Option<Learn>,
+    pub(crate) document: Option<Document>,
     /// What messages call the editor.
     pub(crate) title: &'static str,
     /// The program to start, unless the user names one, as the target or in `$CARETCHECK_NAME`.
@@ -45,6 +46,9 @@ pub struct Driver {
 
 /// Completes commands by running cases on the target, in this language.
 type Learn = fn(&mut dyn Target, Option<Arc<str>>, &mut [Command]) -> Result<(), Error>;
+
+/// Adds to the commands that a driver has described the documentation that is read in Rust.
+pub(crate) type Document = fn(&mut Client, &mut [Command]) -> Result<(), Error>;
 
 /// What `init` writes for a kind of target.
 #[derive(Debug)]
@@ -136,6 +140,7 @@ impl Driver {
         };
         let mut client = Client::open(program, launch)?;
         client.abilities.conventions = Some(self.conventions);
+        client.document = self.document;
         Ok(client)
     }
 }

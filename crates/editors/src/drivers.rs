@@ -2,10 +2,12 @@
 
 mod emacs;
 mod neovim;
+mod vi;
+mod vim;
 
 use crate::driver::Driver;
 
-pub static DRIVERS: &[Driver] = &[emacs::DRIVER, neovim::DRIVER];
+pub static DRIVERS: &[Driver] = &[emacs::DRIVER, neovim::DRIVER, vim::DRIVER];
 
 /// By its name or an alias.
 pub fn driver_named(name: &str) -> Option<&'static Driver> {

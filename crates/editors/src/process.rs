@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -30,7 +31,7 @@ pub(crate) struct Process {
     stderr_tail: Arc<Mutex<Vec<u8>>>,
     /// Disconnects when standard error ends.
     errors_open: Receiver<()>,
-    _scratch: Option<TempDir>,
+    scratch: Option<TempDir>,
 }
 
 pub(crate) struct Line {
@@ -90,8 +91,7 @@ impl Process {
         let stderr_tail = Arc::<Mutex<Vec<u8>>>::default();
         let kept = stderr_tail.clone();
         let unread = VecDeque::new();
-        let process =
-            Self { child, requests, replies, unread, stderr_tail, errors_open, _scratch: scratch };
+        let process = Self { child, requests, replies, unread, stderr_tail, errors_open, scratch };
         let (Some(mut input), Some(output), Some(errors)) = pipes else {
             return Err(io::Error::other("it has no pipes"));
         };
@@ -109,6 +109,11 @@ impl Process {
     pub(crate) fn send(&self, mut line: Vec<u8>) {
         line.push(b'\n');
         let _ = self.requests.send(line);
+    }
+
+    /// See [`Place::Scratch`]. Empty for the user's own program.
+    pub(crate) fn scratch(&self) -> &Path {
+        self.scratch.as_ref().map_or(Path::new(""), TempDir::path)
     }
 
     pub(crate) fn close_input(&mut self) {

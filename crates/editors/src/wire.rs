@@ -39,6 +39,8 @@ pub(crate) enum Request<'a> {
     },
     /// Only drivers are sent this. The reply is a [`crate::Proposal`].
     Propose,
+    /// Only Neovim's driver is sent this. The reply says where its documentation is.
+    Sources,
     Run {
         cases: Vec<WireCase<'a>>,
     },

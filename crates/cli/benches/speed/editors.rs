@@ -34,6 +34,15 @@ pub(crate) fn neovim(folder: &Path) {
     against_bare_loop(&mut *neovim, &cases, "its bare loop", bare.current_dir(folder));
 }
 
+pub(crate) fn vim(folder: &Path) {
+    let cases = cases(&write_starts(folder), "diw");
+    fs::write(folder.join("bare-loop.vim"), include_str!("bare-loop.vim")).unwrap();
+    let mut vim = driver_named("vim").unwrap().open(None, &Launch::default()).unwrap();
+    let mut bare = Command::new(env::var_os("CARETCHECK_VIM").unwrap_or("vim".into()));
+    bare.args(["-u", "NONE", "-i", "NONE", "-N", "-n", "-es", "-S", "bare-loop.vim"]);
+    against_bare_loop(&mut *vim, &cases, "its bare loop", bare.current_dir(folder));
+}
+
 fn write_starts(folder: &Path) -> Vec<(String, usize)> {
     let starts: Vec<(String, usize)> = (0..CASES).map(start).collect();
     fs::write(folder.join("cases.json"), serde_json::to_string(&starts).unwrap()).unwrap();

@@ -11,10 +11,11 @@ use std::path::Path;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("fuzz", fuzzing::against_proptest),
     ("emacs", editors::emacs),
     ("nvim", editors::neovim),
+    ("vim", editors::vim),
     ("ert", editors::against_ert),
     ("jobs", scaling::jobs),
     ("tests", scaling::many_tests),

@@ -7,13 +7,15 @@ mod emacs_packages;
 mod emacs_terminal;
 mod neovim;
 mod neovim_plugins;
-#[cfg(unix)]
-mod neovim_terminal;
 mod neovim_usage;
 #[cfg(unix)]
 mod process;
 mod program;
 mod support;
+#[cfg(unix)]
+mod vi_terminal;
+mod vim;
+mod vim_plugins;
 
 fn main() -> std::process::ExitCode {
     #[cfg(unix)]
@@ -30,7 +32,9 @@ fn main() -> std::process::ExitCode {
     trials.extend(neovim_plugins::trials());
     trials.extend(neovim_usage::trials());
     #[cfg(unix)]
-    trials.extend(neovim_terminal::trials());
+    trials.extend(vi_terminal::trials());
+    trials.extend(vim::trials());
+    trials.extend(vim_plugins::trials());
     trials.extend(emacs::trials());
     trials.extend(emacs_packages::trials());
     #[cfg(unix)]

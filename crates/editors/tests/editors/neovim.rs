@@ -1,4 +1,4 @@
-//! Neovim. What can be said in a `.caret` file is in `corpus/neovim`.
+//! Neovim. What can be said in a `.caret` file is in `corpus/neovim`. Vim takes the public checks too.
 
 use std::collections::HashMap;
 use std::fs;
@@ -48,6 +48,10 @@ fn registers(name: &str, kind: &str, text: &str) -> Value {
 }
 
 fn states_come_back_exactly() {
+    check_round_trips(&mut *neovim());
+}
+
+pub(crate) fn check_round_trips(target: &mut dyn Target) {
     let normal =
         ["|", "a\n|", "|\n\n", "é\n😀|ß", "a|\r\nb", "\0|\0e\u{301}", "e\u{301}|\t", "|\u{feff}"];
     let visual = ["^a|", "|ab^", "a^\n|b", "|a\n^b", "^e\u{301}😀|", "|😀e\u{301}^\n", "a\n^|"];
@@ -66,7 +70,7 @@ fn states_come_back_exactly() {
         cases.push(with_side(case("|a", []), "registers", registers("z", kind, text)));
     }
     cases.iter_mut().for_each(|case| case.steps.push(keys("")));
-    for (case, result) in cases.iter().zip(run_all(&mut *neovim(), &cases).unwrap()) {
+    for (case, result) in cases.iter().zip(run_all(target, &cases).unwrap()) {
         let trace = result.unwrap();
         assert!(trace.start.satisfies(&case.start), "{:?} became {:?}", case.start, trace.start);
         assert_eq!(trace.outcomes[0].state(), Some(&trace.start));
@@ -74,7 +78,20 @@ fn states_come_back_exactly() {
 }
 
 fn refuses_by_name() {
-    let cannot = |what| format!("rejected: Neovim cannot hold {what}…");
+    let mut target = neovim();
+    check_refusals(&mut *target, "Neovim");
+    let table = [
+        (with_setup(case("|a", []), "nope()"), "rejected: the setup failed: setup:1: attempt…"),
+        (
+            case("|a", [Step::Check("vim.cmd('normal! x')".into())]),
+            "rejected 0: a `check` must change nothing…",
+        ),
+    ];
+    check(&mut *target, &table);
+}
+
+pub(crate) fn check_refusals(target: &mut dyn Target, editor: &str) {
+    let cannot = |what| format!("rejected: {editor} cannot hold {what}…");
     let starts = [
         (case("ab|", [run("w")]), cannot("a caret at the end of a line in normal mode")),
         (case("e|\u{301}", []), cannot("a caret inside a composed character")),
@@ -89,10 +106,8 @@ fn refuses_by_name() {
         (with_side(case("|a", []), "clipboard-kind", "line"), cannot("a linewise register")),
         (with_side(case("|a", []), "registers", registers("%", "char", "")), cannot("these")),
     ];
-    let mut target = neovim();
-    check(&mut *target, &starts.each_ref().map(|(case, reason)| (case.clone(), reason.as_str())));
+    check(target, &starts.each_ref().map(|(case, reason)| (case.clone(), reason.as_str())));
     let steps = [
-        (with_setup(case("|a", []), "nope()"), "rejected: the setup failed: setup:1: attempt…"),
         (case("|a", [run("w"), run("gUiww")]), "rejected 1: there is no command `gUiww`; did you…"),
         (case("|a", [run("w 0")]), "rejected 0: the count of `w` must be a number from 1…"),
         (case("|a", [run("0 2")]), "rejected 0: `0` takes no arguments"),
@@ -100,12 +115,8 @@ fn refuses_by_name() {
         (case("|a", [run("f xy")]), "rejected 0: `f` takes one character, in quotes"),
         (case("|a", [run("i"), run("w")]), "rejected 1: `w` is no command in insert mode; use…"),
         (case("^a|", [run("J")]), "rejected 0: `J` is no command in visual mode; use `run v_J`"),
-        (
-            case("|a", [Step::Check("vim.cmd('normal! x')".into())]),
-            "rejected 0: a `check` must change nothing…",
-        ),
     ];
-    check(&mut *target, &steps);
+    check(target, &steps);
 }
 
 fn tells_signals_from_crashes_and_prompts() {
@@ -180,7 +191,6 @@ const TRACES: &[(&str, &[&str])] = &[
     (":au InsertEnter * s/o/0<CR>", &["i"]),
     (":let g:x = 1<CR>", &[":echo g:x<CR>"]),
     (":exe \"fu F()\\nendfu\"<CR>", &[":call F()<CR>"]),
-    (":lua x = 1<CR>", &[":lua assert(not x)<CR>"]),
     (":cd ..<CR>", &[":put =fnamemodify(getcwd(), ':t')<CR>"]),
     ("zfj", &["x"]),
     (":new<CR>", &["<C-W>w"]),
@@ -192,30 +202,41 @@ const TRACES: &[(&str, &[&str])] = &[
     ("\"a", &["x"]),
 ];
 
-/// Each case is held against its result in a new process: right after its trace, then shuffled.
 fn nothing_leaks() {
-    let text = "one t|wo-x one\nthree four five";
-    let typing = |typed| case(text, [keys(typed)]);
-    let mut cases: Vec<Case> = TRACES
-        .iter()
-        .flat_map(|(leaving, seeing)| seeing.iter().flat_map(|seeing| [*leaving, seeing]))
-        .map(typing)
-        .collect();
     let setups = [
         "vim.g.n = (vim.g.n or 0) + 1 vim.fn.setline(1, 'counted ' .. vim.g.n)",
         "if not vim.g.done then vim.g.done = 1 vim.cmd('setl isk+=-') end",
         "vim.cmd('nmap <unique> Q x')",
         "vim.cmd('set paste!') vim.fn.setline(1, 'paste ' .. tostring(vim.o.paste))",
     ];
-    let with_code = setups.map(|setup| with_setup(typing("w"), setup));
-    let evaluating = case(text, [eval("assert(not vim.x) vim.x = 1")]);
-    cases.extend(with_code.into_iter().chain([evaluating]).flat_map(|case| [case.clone(), case]));
+    let in_lua = (":lua x = 1<CR>", &[":lua assert(not x)<CR>"][..]);
+    check_leaks(neovim, &[in_lua], &setups, "assert(not vim.x) vim.x = 1");
+}
+
+/// Each case is held against its result in a new process: right after its trace, then shuffled.
+/// `setups` and `code` each see the trace that they leave.
+pub(crate) fn check_leaks(
+    open: fn() -> Box<dyn Target>,
+    more_traces: &[(&str, &[&str])],
+    setups: &[&str],
+    code: &str,
+) {
+    let text = "one t|wo-x one\nthree four five";
+    let typing = |typed| case(text, [keys(typed)]);
+    let mut cases: Vec<Case> = TRACES
+        .iter()
+        .chain(more_traces)
+        .flat_map(|(leaving, seeing)| seeing.iter().flat_map(|seeing| [*leaving, seeing]))
+        .map(typing)
+        .collect();
+    let with_code = setups.iter().map(|setup| with_setup(typing("w"), setup));
+    cases.extend(with_code.chain([case(text, [eval(code)])]).flat_map(|case| [case.clone(), case]));
     let mut alone = HashMap::new();
     for case in &cases {
-        let fresh = || run_all(&mut *neovim(), std::slice::from_ref(case)).unwrap().remove(0);
+        let fresh = || run_all(&mut *open(), std::slice::from_ref(case)).unwrap().remove(0);
         alone.entry(case.clone()).or_insert_with(fresh);
     }
-    let mut target = neovim();
+    let mut target = open();
     for round in 0..3 {
         let results = run_all(&mut *target, &cases).unwrap();
         for (index, (case, result)) in cases.iter().zip(results).enumerate() {
@@ -227,6 +248,10 @@ fn nothing_leaks() {
 }
 
 fn vim_script_is_put_back_without_a_restart() {
+    check_vim_script("nvim");
+}
+
+pub(crate) fn check_vim_script(editor: &str) {
     let plugin = tempfile::tempdir().unwrap();
     let eager = "let s:n = 0 | let s:seen = {'all': []} | let g:all = s:seen.all | let g:n = 0
         function Eager()
@@ -247,7 +272,7 @@ fn vim_script_is_put_back_without_a_restart() {
         fs::write(path, text).unwrap();
     }
     let launch = Launch { loads: vec![plugin.path().into()], ..Launch::default() };
-    let mut target = driver_named("nvim").unwrap().open(None, &launch).unwrap();
+    let mut target = driver_named(editor).unwrap().open(None, &launch).unwrap();
     let typing = |line| case("|", [keys(&format!(":{line}<CR>"))]);
     let process = |target: &mut dyn Target| target.run(&[typing("call setline(1, getpid())")]);
     let first = process(&mut *target);
@@ -267,8 +292,12 @@ fn vim_script_is_put_back_without_a_restart() {
     check(&mut *target, &only_autoloaded_once);
 }
 
-/// A setup, even an empty one, keeps a case out of the fast lane.
 fn the_fast_lane_agrees_with_the_main_loop() {
+    check_lanes(&mut *neovim(), 1);
+}
+
+/// Tries one command in `every`. A setup, even an empty one, keeps a case out of the fast lane.
+pub(crate) fn check_lanes(target: &mut dyn Target, every: usize) {
     let starts = [
         "One (t|wo [é]) \"a b\". <i>x-1</i>\n\n\t{ 3 }\n",
         "  |a.\nb e\u{301}\n  \nc",
@@ -276,9 +305,10 @@ fn the_fast_lane_agrees_with_the_main_loop() {
         "a ^(b|) c\nd",
         "a\n|b c^ d",
     ];
-    let mut target = neovim();
     let mut fast = Vec::new();
-    for (index, command) in target.commands(&Globs::default()).unwrap().iter().enumerate() {
+    for (index, command) in
+        target.commands(&Globs::default()).unwrap().iter().step_by(every).enumerate()
+    {
         let mut args = Vec::new();
         if command.count_index().is_some() && index % 3 == 0 {
             args.push(Value::Int(2));
@@ -296,8 +326,7 @@ fn the_fast_lane_agrees_with_the_main_loop() {
         fast.extend(starts.map(|start| case(start, [keys(typed), keys("j")])));
     }
     let slow: Vec<Case> = fast.iter().map(|case| with_setup(case.clone(), "")).collect();
-    let [fast_results, slow_results] =
-        [&fast, &slow].map(|all| run_all(&mut *target, all).unwrap());
+    let [fast_results, slow_results] = [&fast, &slow].map(|all| run_all(target, all).unwrap());
     let both = fast.iter().zip(fast_results.iter().zip(&slow_results));
     let wrong = both.filter(|(_, (fast, slow))| fast != slow || fast.is_err());
     let told = wrong.map(|(case, (fast, slow))| {
@@ -317,7 +346,11 @@ fn find<'a>(commands: &'a [Command], name: &str) -> &'a Command {
 }
 
 fn documents_commands_from_the_help() {
-    let commands = neovim().commands(&Globs::default()).unwrap();
+    check_help(&mut *neovim());
+}
+
+pub(crate) fn check_help(target: &mut dyn Target) {
+    let commands = target.commands(&Globs::default()).unwrap();
     for command in &commands {
         let has_empty_part = command.doc.contains("`:\n\n") || command.doc.ends_with("`:");
         assert!(command.doc.len() > 15 && !has_empty_part, "{command:?}");

@@ -331,9 +331,11 @@ has the syntax flag FLAG followed by one that has the next flag."
             real-last-command function last-repeatable-command function))))
 
 (defun caretcheck-case--keys (keys index)
-  "Type KEYS, in the notation of `kbd', as the step with this INDEX."
+  "Type KEYS, in the notation of `kbd' or of Vim, as the step with this INDEX."
   (let ((events (condition-case failure
-                    (save-match-data (read-kbd-macro keys t))
+                    (if (caretcheck-evil-vim-notation-p keys)
+                        (caretcheck-evil-keys keys nil)
+                      (save-match-data (read-kbd-macro keys t)))
                   (error (caretcheck-case--reject index "%S are not keys: %s"
                                                   keys (error-message-string failure))))))
     ;; On a terminal, evil makes a lone ESC the escape key.

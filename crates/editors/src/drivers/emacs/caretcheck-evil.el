@@ -111,6 +111,12 @@ Signal if it cannot be."
           ((string-match-p (concat operator "[0^%]\\'\\|\\`[vV]\\'") name) nil)
           (t '("count")))))
 
+(defun caretcheck-evil-vim-notation-p (keys)
+  "Return non-nil if evil is on, and KEYS name a key as only Vim does."
+  (let ((case-fold-search nil))
+    (and (caretcheck-evil-on-p)
+         (string-match-p (rx "<" (or (seq "C-" nonl) (seq upper (+ alpha)) "lt") ">") keys))))
+
 (defun caretcheck-evil--key (name)
   "Return the keys that Vim writes as NAME between angle brackets."
   (let ((known (assoc-string name '(("Esc" . [escape]) ("CR" . "\r") ("Tab" . "\t") ("lt" . "<")

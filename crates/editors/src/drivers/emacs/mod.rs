@@ -36,6 +36,7 @@ pub(super) const DRIVER: Driver = Driver {
         prompt: Some(r#"eval (read-string "Name: ")"#),
     },
     learn: Some(learn::learn),
+    document: None,
     title: "Emacs",
     program: "emacs",
     args: || ARGS.iter().map(OsString::from).chain([cache_stem().into()]).collect(),

@@ -1,9 +1,8 @@
 -- Lists and describes commands. A plugin's mapping hides the built-in command with its keys.
 
 local builtins = require('caretcheck.builtins')
-local docs = require('caretcheck.docs')
-local help = require('caretcheck.help')
 local plugins = require('caretcheck.plugins')
+local sources = require('caretcheck.sources')
 local usage = require('caretcheck.usage')
 
 local M = {}
@@ -19,18 +18,43 @@ function M.names()
   return vim.tbl_keys(vim.tbl_extend('force', builtins.commands, plugins.commands))
 end
 
----@param part Part
----@return string
-local function quote(part)
-  local texts = {}
-  for _, source in ipairs(part.sources) do
-    local text = source.prose and help.paragraph(source.tag, source.opening)
-      or not source.prose and help.entry(source.tag)
-    if text and not vim.tbl_contains(texts, text) then
-      texts[#texts + 1] = text
+---@return table<function, string[]> names Of the functions of global tables and loaded modules.
+local function function_names()
+  local names = {}
+  for _, holders in ipairs({ _G, package.loaded }) do
+    for holder, members in pairs(holders) do
+      for member, value in next, type(members) == 'table' and members or {} do
+        if type(value) == 'function' then
+          names[value] = vim.list_extend(names[value] or {}, { ('%s.%s'):format(holder, member) })
+        end
+      end
     end
   end
-  return (part.title and part.title .. ':\n' or '') .. table.concat(texts, '\n\n')
+  return names
+end
+
+---What `mod.rs` needs to find the documentation. Old versions would encode an empty list as an object.
+---@return table
+function M.sources()
+  local mappings, names = {}, function_names()
+  for _, mode in ipairs({ 'n', 'x', 'o', 'i' }) do
+    for _, mapping in ipairs(vim.api.nvim_get_keymap(mode)) do
+      mappings[#mappings + 1] = {
+        mode = mode,
+        keys = (mapping.lhs:gsub(' ', '<Space>')),
+        rhs = mapping.rhs,
+        is_expr = mapping.expr == 1,
+        functions = names[mapping.callback],
+      }
+    end
+  end
+  return {
+    runtime = vim.env.VIMRUNTIME,
+    loads = sources.loads()[1] and sources.loads(),
+    modules = vim.tbl_map(tostring, vim.tbl_keys(package.loaded)),
+    mappings = mappings[1] and mappings,
+    added = next(plugins.commands) and vim.tbl_keys(plugins.commands),
+  }
 end
 
 ---@param alternatives string[]?
@@ -42,10 +66,10 @@ local function as_steps(alternatives)
 end
 
 ---@param name string
----@return table description As the protocol has it.
+---@return table description As the protocol has it, less what is quoted from help files.
 function M.describe(name)
   local added, builtin = plugins.commands[name], builtins.commands[name]
-  local parts = added and { added.doc } or vim.tbl_map(quote, builtin.parts)
+  local parts = { added and added.doc }
   local params, modes, needs = {}, builtins.start_modes(added or builtin), nil
   local function add_param(param, values)
     params[#params + 1] = param
@@ -74,7 +98,6 @@ function M.describe(name)
     params = params[1] and params,
     modes = modes,
     needs = as_steps(needs),
-    related = added and docs.related(name),
   }
 end
 

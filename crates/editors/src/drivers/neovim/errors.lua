@@ -5,32 +5,19 @@ local internals = require('caretcheck.internals')
 
 local M = {}
 
----@param codes string
+---@param codes integer[]
 ---@return table<string, boolean>
 local function set_of(codes)
   local set = {}
-  for code in codes:gmatch('%d+') do
-    set[code] = true
+  for _, code in ipairs(codes) do
+    set[tostring(code)] = true
   end
   return set
 end
 
--- Vim script's counterparts of a Lua error: unknown names, wrong types, bad syntax, bad indexes,
--- changes to what is locked, endless recursion, and an exception that nothing caught.
-local FAULTS = set_of([[
-  15 18 46 81 107 108 109 110 111 112 113 114 115 116 117 118 119 120 121 122 124 125 126 128 129 130 132
-  133 169 170 171 192 218 223 461 492 518 580 581 582 583 584 586 587 588 600 601 602 603 604 605 606 607
-  684 685 686 687 688 689 690 691 692 693 694 695 696 697 698 700 701 703 704 705 706 709 710 711 712 713
-  714 715 716 717 718 719 720 721 722 723 724 725 726 727 728 729 730 731 732 733 734 735 736 737 740 741
-  742 745 766 767 795 804 805 806 807 808 896 897 908 928 974 976 977 978 979 1085 1098 1174 1203 1206
-  1210 1211 1297 5555
-]])
-
--- A malformed pattern or command, or a buffer that is gone. A person may type one; code must not.
-local FAULTS_IN_CODE = set_of([[
-  51 52 53 54 55 59 60 61 62 63 64 65 66 67 68 69 70 71 86 354 369 471 474 475 477 481 488 521 554 678
-  864 866 867 869 870 871 872 944 945 957
-]])
+-- Vim script's counterparts of a Lua error, as `vi/mod.rs` describes them.
+local CODES = require('caretcheck.shared').read('faults')
+local FAULTS, FAULTS_IN_CODE = set_of(CODES.always), set_of(CODES.in_code)
 
 local LUA_ERRORS = {
   '^E51%d%d:',

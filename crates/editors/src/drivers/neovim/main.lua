@@ -27,7 +27,6 @@ local function hello(request)
   local loads_anything = #request.load + #request.prelude > 0
   require('caretcheck.filetypes').enable()
   require('caretcheck.timers').follow()
-  require('caretcheck.docs').set_loads(request.load)
   require('caretcheck.sources').set_loads(request.load)
   require('caretcheck.warnings').listen()
   if loads_anything then
@@ -81,6 +80,8 @@ local function answer(request)
     local ran = vim.json.decode(require('caretcheck.case').run(request.case))
     local waited_for = require('caretcheck.keyboard').waited_for
     reply.add(reply.encode(require('caretcheck.trial').sum_up(request.case, ran, waited_for)))
+  elseif request.op == 'sources' then
+    reply.add(reply.encode(require('caretcheck.catalogue').sources()))
   elseif request.op == 'propose' then
     local proposal = require('caretcheck.proposal').make()
     reply.add(next(proposal) and reply.encode(proposal) or '{}')

@@ -2,8 +2,14 @@
 
 use std::path::PathBuf;
 
-use caretcheck_core::Error;
+use caretcheck_core::{Command, Error};
+use serde::Deserialize;
 
+use super::vi;
+use super::vi::builtins::COMMANDS;
+use super::vi::help::Help;
+use super::vi::related::{Library, Mapping};
+use crate::client::Client;
 use crate::driver::{Conformance, Driver, Proposal, Starter, embed};
 use crate::program::Launch;
 use crate::wire::Request;
@@ -27,6 +33,7 @@ pub(super) const DRIVER: Driver = Driver {
         prompt: Some(r#"keys "f""#),
     },
     learn: None,
+    document: Some(document),
     title: "Neovim",
     program: "nvim",
     args: || ARGS.iter().map(Into::into).collect(),
@@ -35,9 +42,7 @@ pub(super) const DRIVER: Driver = Driver {
     library: None,
     install: "Neovim 0.7 or later (`apt install neovim`, `brew install neovim`)",
     needs_glob: None,
-    conventions: "A command is typed after its count. `clipboard` is the unnamed register. Only \\n \
-        ends a line, and the file's final one is not shown. Vim's general rules for motions and \
-        operators hold, and a beep is a refusal.",
+    conventions: vi::CONVENTIONS,
 };
 
 const ARGS: &[&str] =
@@ -45,11 +50,38 @@ const ARGS: &[&str] =
 
 const FILES: &[(&str, &str)] = embed! {
     "backtrace.lua" "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua"
-    "coverage.lua" "docs.lua" "errors.lua" "filetypes.lua" "help.lua" "internals.lua" "keyboard.lua"
+    "coverage.lua" "errors.lua" "filetypes.lua" "internals.lua" "keyboard.lua"
     "language.lua" "main.lua" "memory.lua" "plain.lua" "plugins.lua" "positions.lua" "proposal.lua"
-    "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "sections.lua" "sources.lua" "state.lua"
+    "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "shared.lua" "sources.lua" "state.lua"
     "steps.lua" "timers.lua" "trial.lua" "twins.lua" "usage.lua" "warnings.lua"
+    "../vi/builtins.json" "../vi/faults.json"
 };
+
+/// What documentation is read from. See `catalogue.lua`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sources {
+    runtime: PathBuf,
+    loads: Vec<PathBuf>,
+    modules: Vec<String>,
+    mappings: Vec<Mapping>,
+    /// The names of the commands that the loads added.
+    added: Vec<String>,
+}
+
+fn document(client: &mut Client, commands: &mut [Command]) -> Result<(), Error> {
+    let Sources { runtime, loads, modules, mappings, added } =
+        client.ask(&Request::Sources, "listing its mappings")?;
+    let help = Help::read(&runtime).map_err(|error| error.within("Neovim"))?;
+    let library = Library::new("Neovim", &help, &mappings, &loads, &modules);
+    for command in commands {
+        match COMMANDS.get(&command.name).filter(|_| !added.contains(&command.name)) {
+            Some(builtin) => command.doc = builtin.doc(&help),
+            None => command.related = library.related(&command.name),
+        }
+    }
+    Ok(())
+}
 
 fn propose(loads: &[PathBuf]) -> Result<Proposal, Error> {
     let launch = Launch { loads: loads.to_vec(), ..Launch::default() };
