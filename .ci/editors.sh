@@ -7,6 +7,7 @@ missing=
 command -v emacs >/dev/null || missing="$missing emacs-nox"
 command -v nvim >/dev/null || missing="$missing neovim"
 [ -x /usr/bin/vim.nox ] || missing="$missing vim-nox"
+command -v kak >/dev/null || missing="$missing kakoune"
 command -v ps >/dev/null || missing="$missing procps"
 ls /usr/share/emacs/site-lisp/elpa/evil-*/evil.el >/dev/null 2>&1 || missing="$missing elpa-evil"
 ls /usr/share/emacs/site-lisp/elpa/paredit-*/paredit.el >/dev/null 2>&1 || missing="$missing elpa-paredit"

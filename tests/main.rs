@@ -18,6 +18,7 @@ mod habits;
 mod html;
 mod incomplete;
 mod judge;
+mod kakoune;
 mod languages;
 mod limits;
 mod manual;

@@ -22,7 +22,8 @@ fn read(path: &Path) -> Page {
 fn the_examples_work() {
     let check = |path: &Path| {
         let page = read(path);
-        let needed = ["emacs", "nvim", "vim"].into_iter().filter(|editor| page.runs_with(editor));
+        let needed =
+            ["emacs", "nvim", "vim", "kak"].into_iter().filter(|editor| page.runs_with(editor));
         if needed.map(editor).any(|program| program.is_none()) {
             return None;
         }

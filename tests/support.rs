@@ -127,7 +127,11 @@ impl Run {
 pub(crate) fn editor(name: &str) -> Option<String> {
     let named = std::env::var(format!("CARETCHECK_{}", name.to_uppercase())).ok();
     let program = named.filter(|program| !program.is_empty()).unwrap_or_else(|| name.to_owned());
-    let version = if name == "tmux" { "-V" } else { "--version" };
+    let version = match name {
+        "tmux" => "-V",
+        "kak" => "-version",
+        _ => "--version",
+    };
     if Command::new(&program).arg(version).output().is_ok_and(|ran| ran.status.success()) {
         return Some(program);
     }

@@ -9,6 +9,11 @@ pub fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+/// Whether `text` has line ends, and each of them is a CRLF.
+pub fn has_only_crlf(text: &str) -> bool {
+    text.contains('\n') && text.match_indices('\n').all(|(at, _)| text[..at].ends_with('\r'))
+}
+
 /// A combining mark or variation selector, which is drawn on the character before it.
 pub fn is_mark(c: char) -> bool {
     !c.is_ascii() && c.general_category_group() == GeneralCategoryGroup::Mark

@@ -147,17 +147,28 @@ pub enum Cursor {
     OnCharacter,
     /// As in Helix: the cursor is a selection of one grapheme, which may be the end of a line.
     Selecting,
+    /// As in Kakoune: the cursor is a selection of one char, and a text ends in a newline for it.
+    SelectingChar,
 }
 
 impl Cursor {
+    /// Whether a lone caret stands for a selection.
+    pub fn is_selection(self) -> bool {
+        matches!(self, Self::Selecting | Self::SelectingChar)
+    }
+
     /// `state` as a target with this cursor reports it. Where the cursor is a selection, `«a|»`,
     /// `«|a»` and `|a` are one state, which is written in the last way.
     pub fn canonical(self, state: &State) -> Cow<'_, State> {
-        if self != Self::Selecting {
+        if !self.is_selection() {
             return Cow::Borrowed(state);
         }
         let shortest = |selection: Selection| {
-            let is_wide = state.slice(selection.range()).graphemes(true).nth(1).is_some();
+            let is_wide = match (self, state.slice(selection.range())) {
+                (Self::SelectingChar, "\r\n") => !chars::has_only_crlf(state.text()),
+                (Self::SelectingChar, covered) => covered.chars().nth(1).is_some(),
+                (_, covered) => covered.graphemes(true).nth(1).is_some(),
+            };
             if is_wide { selection } else { Selection::at(selection.range().start) }
         };
         let others = state.others().iter().copied().map(shortest).collect();

@@ -115,6 +115,13 @@ impl Driver {
     }
 
     pub(crate) fn start(&self, named: Option<&str>, launch: &Launch) -> Result<Client, Error> {
+        let mut client = Client::open(self.program(named, launch), launch)?;
+        client.abilities.conventions = Some(self.conventions);
+        client.document = self.document;
+        Ok(client)
+    }
+
+    pub(crate) fn program(&self, named: Option<&str>, launch: &Launch) -> Program {
         let Self { name, install, .. } = self;
         let variable = format!("CARETCHECK_{}", name.to_uppercase());
         let from_environment = env::var_os(&variable).filter(|value| !value.is_empty());
@@ -127,7 +134,7 @@ impl Driver {
             let seconds = launch.timeout_or_default().as_secs_f64().to_string();
             args.extend([std::path::absolute(&project).unwrap_or(project).into(), seconds.into()]);
         }
-        let program = Program {
+        Program {
             label: self.title.to_owned(),
             path: locate(&named.unwrap_or(self.program.into()), Path::new(".")),
             args,
@@ -137,11 +144,7 @@ impl Driver {
             ),
             needs_glob: self.needs_glob,
             session: self.session,
-        };
-        let mut client = Client::open(program, launch)?;
-        client.abilities.conventions = Some(self.conventions);
-        client.document = self.document;
-        Ok(client)
+        }
     }
 }
 

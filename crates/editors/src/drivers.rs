@@ -1,13 +1,21 @@
 //! The editors. To add one, give it a folder in `drivers/` and a row here.
 
 mod emacs;
+#[cfg(unix)]
+mod kakoune;
 mod neovim;
 mod vi;
 mod vim;
 
 use crate::driver::Driver;
 
-pub static DRIVERS: &[Driver] = &[emacs::DRIVER, neovim::DRIVER, vim::DRIVER];
+pub static DRIVERS: &[Driver] = &[
+    emacs::DRIVER,
+    neovim::DRIVER,
+    vim::DRIVER,
+    #[cfg(unix)]
+    kakoune::DRIVER,
+];
 
 /// By its name or an alias.
 pub fn driver_named(name: &str) -> Option<&'static Driver> {

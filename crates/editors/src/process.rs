@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -18,7 +18,7 @@ use crate::program::{Place, Program, prepare_scratch};
 use crate::watchdog;
 
 /// A longer line is not kept, so that endless output cannot use up our memory.
-const LONGEST_LINE: usize = 64 << 20;
+pub(crate) const LONGEST_LINE: usize = 64 << 20;
 /// How much of the end of standard error is kept.
 const STDERR_TAIL_BYTES: usize = 1000;
 
@@ -40,6 +40,9 @@ pub(crate) struct Line {
     pub(crate) bytes: Vec<u8>,
 }
 
+/// Takes the replies that have arrived. False once nobody listens.
+pub(crate) type Deliver<'a> = &'a dyn Fn(Result<Vec<Line>, Silence>) -> bool;
+
 /// Why no line came.
 #[derive(Clone, Copy)]
 pub(crate) enum Silence {
@@ -55,7 +58,17 @@ pub(crate) fn overlong() -> String {
 
 impl Process {
     pub(crate) fn start(program: &Program) -> Result<Self, Error> {
-        Self::spawn(program).map_err(|error| {
+        Self::start_with(program, |_, _| Ok(()), read_lines)
+    }
+
+    /// For a driver that adds to its scratch folder in `prepare`, and whose replies are not lines.
+    /// `read` gets the output and the prefix of replies.
+    pub(crate) fn start_with(
+        program: &Program,
+        prepare: impl FnOnce(&Path, &mut Command) -> io::Result<()>,
+        read: impl FnOnce(ChildStdout, &str, Deliver) + Send + 'static,
+    ) -> Result<Self, Error> {
+        Self::spawn(program, prepare, read).map_err(|error| {
             let Program { label, path, remedy, .. } = program;
             let path = path.display();
             Error::new(match error.kind() {
@@ -65,7 +78,11 @@ impl Process {
         })
     }
 
-    fn spawn(program: &Program) -> io::Result<Self> {
+    fn spawn(
+        program: &Program,
+        prepare: impl FnOnce(&Path, &mut Command) -> io::Result<()>,
+        read: impl FnOnce(ChildStdout, &str, Deliver) + Send + 'static,
+    ) -> io::Result<Self> {
         let mut command = Command::new(&program.path);
         command.args(&program.args);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -78,6 +95,7 @@ impl Process {
                 let no_scratch = |error| io::Error::other(format!("no scratch folder: {error}"));
                 let scratch = TempDir::with_prefix("caretcheck-").map_err(no_scratch)?;
                 prepare_scratch(scratch.path(), driver, &mut command).map_err(no_scratch)?;
+                prepare(scratch.path(), &mut command).map_err(no_scratch)?;
                 let prefix = format!("{:08x}", RandomState::new().hash_one(()) >> 32);
                 command.env("CARETCHECK_REPLY_PREFIX", &prefix);
                 (Some(scratch), prefix)
@@ -97,7 +115,7 @@ impl Process {
         };
         let thread = thread::Builder::new;
         thread().spawn(move || to_write.iter().try_for_each(|bytes| input.write_all(&bytes)))?;
-        thread().spawn(move || read_lines(output, &prefix, |some| lines.send(some).is_ok()))?;
+        thread().spawn(move || read(output, &prefix, &|some| lines.send(some).is_ok()))?;
         thread().spawn(move || {
             keep_end(errors, &kept);
             drop(open);
@@ -169,11 +187,7 @@ impl Drop for Process {
 }
 
 /// Hands on the lines that start with `prefix`, without it, as many at once as have arrived.
-fn read_lines(
-    mut output: impl Read,
-    prefix: &str,
-    deliver: impl Fn(Result<Vec<Line>, Silence>) -> bool,
-) {
+fn read_lines(mut output: impl Read, prefix: &str, deliver: Deliver) {
     let mut chunk = vec![0; 1 << 16];
     let mut line = Vec::new();
     let mut number = 0;
@@ -214,7 +228,7 @@ fn keep_end(mut errors: impl Read, kept: &Mutex<Vec<u8>>) {
 }
 
 /// None at the end of the stream.
-fn read_some<'a>(stream: &mut impl Read, chunk: &'a mut [u8]) -> Option<&'a [u8]> {
+pub(crate) fn read_some<'a>(stream: &mut impl Read, chunk: &'a mut [u8]) -> Option<&'a [u8]> {
     loop {
         match stream.read(chunk) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

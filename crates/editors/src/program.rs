@@ -27,6 +27,7 @@ impl Launch {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Program {
     /// What messages call it.
     pub(crate) label: String,
@@ -41,6 +42,7 @@ pub(crate) struct Program {
     pub(crate) session: Option<StartSession>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Place {
     /// The user's own program, in the user's folder. Every line that it prints is a reply.
     Folder(PathBuf),

@@ -35,13 +35,13 @@ impl Brief {
         let mut lines = vec![match abilities.cursor {
             Cursor::BetweenCharacters => BETWEEN.to_owned(),
             Cursor::OnCharacter => COVERING.to_owned(),
-            Cursor::Selecting => SELECTING.to_owned(),
+            Cursor::Selecting | Cursor::SelectingChar => SELECTING.to_owned(),
         }];
         lines.push(match abilities.conventions {
             Some(own) => format!("The editor is {}. {own}", literal(&abilities.name)),
             None => PLAIN.to_owned(),
         });
-        let repeats = abilities.several_carets && abilities.cursor != Cursor::Selecting;
+        let repeats = abilities.several_carets && !abilities.cursor.is_selection();
         lines.extend(repeats.then(|| SEVERAL.to_owned()));
         lines.push(DATA.to_owned());
         let mut text = format!("## Conventions\n{}\n", lines.join(" "));

@@ -123,7 +123,8 @@ impl<'a> Worker<'a> {
             abilities.selections &= other.selections;
             abilities.several_carets &= other.several_carets;
             abilities.forbidden.push_str(&other.forbidden);
-            if other.cursor == Cursor::OnCharacter || abilities.cursor == Cursor::BetweenCharacters
+            if matches!(other.cursor, Cursor::OnCharacter | Cursor::SelectingChar)
+                || abilities.cursor == Cursor::BetweenCharacters
             {
                 abilities.cursor = other.cursor;
             }

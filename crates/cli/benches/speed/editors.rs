@@ -43,6 +43,27 @@ pub(crate) fn vim(folder: &Path) {
     against_bare_loop(&mut *vim, &cases, "its bare loop", bare.current_dir(folder));
 }
 
+/// Kakoune has no clock, so a shell reads one before and after its loop.
+pub(crate) fn kakoune(folder: &Path) {
+    let starts: Vec<_> = (0..CASES).map(start).map(|(text, caret)| (text + "\n", caret)).collect();
+    let mut script =
+        include_str!("bare-loop.kak").to_owned() + "declare-option str began %sh{date +%s%N}\n";
+    for (text, caret) in &starts {
+        script += &format!("bare-case '{text}' 1.{0},1.{0}\n", caret + 1);
+    }
+    script += "echo -to-file /dev/stdout %sh{printf %s $(($(date +%s%N) - kak_opt_began))e-9} %opt{bare_sum}\nkill!";
+    fs::write(folder.join("bare-loop.kak"), script).unwrap();
+    let mut kakoune = driver_named("kak").unwrap().open(None, &Launch::default()).unwrap();
+    let mut bare = Command::new(env::var_os("CARETCHECK_KAK").unwrap_or("kak".into()));
+    bare.args(["-n", "-ui", "dummy", "-e", "source bare-loop.kak"]).env("XDG_RUNTIME_DIR", folder);
+    against_bare_loop(
+        &mut *kakoune,
+        &cases(&starts, "d"),
+        "its bare loop",
+        bare.current_dir(folder),
+    );
+}
+
 fn write_starts(folder: &Path) -> Vec<(String, usize)> {
     let starts: Vec<(String, usize)> = (0..CASES).map(start).collect();
     fs::write(folder.join("cases.json"), serde_json::to_string(&starts).unwrap()).unwrap();

@@ -11,11 +11,12 @@ use std::path::Path;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("fuzz", fuzzing::against_proptest),
     ("emacs", editors::emacs),
     ("nvim", editors::neovim),
     ("vim", editors::vim),
+    ("kak", editors::kakoune),
     ("ert", editors::against_ert),
     ("jobs", scaling::jobs),
     ("tests", scaling::many_tests),

@@ -5,6 +5,12 @@ mod emacs;
 mod emacs_packages;
 #[cfg(unix)]
 mod emacs_terminal;
+#[cfg(unix)]
+mod kakoune;
+#[cfg(unix)]
+mod kakoune_plugins;
+#[cfg(unix)]
+mod kakoune_terminal;
 mod neovim;
 mod neovim_plugins;
 mod neovim_usage;
@@ -12,6 +18,8 @@ mod neovim_usage;
 mod process;
 mod program;
 mod support;
+#[cfg(unix)]
+mod terminal;
 #[cfg(unix)]
 mod vi_terminal;
 mod vim;
@@ -39,6 +47,12 @@ fn main() -> std::process::ExitCode {
     trials.extend(emacs_packages::trials());
     #[cfg(unix)]
     trials.extend(emacs_terminal::trials());
+    #[cfg(unix)]
+    trials.extend(
+        [kakoune::trials, kakoune_plugins::trials, kakoune_terminal::trials]
+            .into_iter()
+            .flat_map(|it| it()),
+    );
     trials.extend(program::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
 }

@@ -1,9 +1,7 @@
 //! The drivers against a Vim and a Neovim that run in a terminal, on random keys.
 
 use std::path::Path;
-use std::process::Command;
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use caretcheck_core::{Step, run_all, stable_hash};
 use caretcheck_editors::{Launch, driver_named};
@@ -11,11 +9,11 @@ use libtest_mimic::Trial;
 use pretty_assertions::assert_eq;
 
 use crate::support::{case, missing_program, trials, with_setup};
+use crate::terminal::{Terminal, missing_tmux};
 
 pub(crate) fn trials() -> Vec<Trial> {
-    let no_tmux = Command::new("tmux").arg("-V").output().is_err().then(|| "tmux".to_owned());
     let missing =
-        |editor: &Editor| missing_program(editor.variable, editor.name).or(no_tmux.clone());
+        |editor: &Editor| missing_program(editor.variable, editor.name).or(missing_tmux());
     let mut trials = trials!(missing(&NEOVIM); random_keys_do_the_same_in_neovim);
     trials.extend(trials!(missing(&VIM); random_keys_do_the_same_in_vim));
     trials
@@ -100,39 +98,6 @@ const RECORDER: &str = r#"
     command Finish call writefile([json_encode(s:seen)], 'partial') | call rename('partial', 'seen')
     autocmd VimEnter * call timer_start(0, { -> writefile([], 'ready') })
 "#;
-
-/// A tmux server of the test's own.
-struct Terminal<'a>(&'a Path);
-
-impl Terminal<'_> {
-    fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new("tmux");
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.join("socket")).args(args);
-        command.current_dir(self.0).env("HOME", self.0);
-        command
-    }
-
-    fn tmux(&self, args: &[&str]) -> String {
-        let output = self.command(args).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8_lossy(&output.stdout).into_owned()
-    }
-
-    fn wait_for(&self, file: &str) -> String {
-        let deadline = Instant::now() + Duration::from_secs(120);
-        while !self.0.join(file).exists() {
-            assert!(Instant::now() < deadline, "{}", self.tmux(&["capture-pane", "-p"]));
-            thread::sleep(Duration::from_millis(20));
-        }
-        fs::read_to_string(self.0.join(file)).unwrap()
-    }
-}
-
-impl Drop for Terminal<'_> {
-    fn drop(&mut self) {
-        let _ = self.command(&["kill-server"]).output();
-    }
-}
 
 fn steps_of(index: usize) -> Vec<&'static str> {
     let random = (0..COMMANDS_IN_A_CASE).flat_map(|place| {

@@ -1,6 +1,6 @@
 //! What all generators draw with, and the way from a text to a case.
 
-use caretcheck_core::{Abilities, CLIPBOARD, Case, Command, Cursor, MODE, State, Step};
+use caretcheck_core::{Abilities, CLIPBOARD, Case, Command, MODE, State, Step};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -113,6 +113,7 @@ impl Draw<'_> {
 
     /// Its carets, and its mode if the command says in which it runs.
     pub(super) fn start_in(&mut self, text: String) -> Option<State> {
+        let text = placement::ended(text, self.abilities.cursor);
         // Most uses of a command start from a lone cursor.
         let weight = |mode: &String| {
             if mode.contains('-') {
@@ -125,7 +126,7 @@ impl Draw<'_> {
         };
         match self.command.modes.choose_weighted(&mut self.random, weight) {
             // Such an editor has selections in every mode.
-            Ok(mode) if self.abilities.cursor == Cursor::Selecting => {
+            Ok(mode) if self.abilities.cursor.is_selection() => {
                 let mut start =
                     placement::place(&mut self.random, text, &self.abilities, self.hints)?;
                 if mode != "normal" {

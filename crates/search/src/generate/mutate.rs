@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::draw::{Draw, Provenance, Turn};
-use super::placement::{boundaries, caret_places, cursor_in, held};
+use super::placement::{boundaries, caret_places, cursor_in, ended, held};
 use super::swarm;
 
 const LONGEST: usize = 48;
@@ -62,6 +62,7 @@ fn mutated(draw: &mut Draw, parent: &State) -> Option<State> {
         _ => (first, swarm::fragment(random, hints)),
     };
     let text = [parent.split_at(first).0, new, parent.split_at(end).1].concat();
+    let text = ended(text, abilities.cursor);
     if new.contains(|c| abilities.forbidden.contains(c))
         || text.chars().count() > LONGEST.max(parent.len_chars())
     {

@@ -1,7 +1,7 @@
 //! Where carets and selections go: often on the boundaries where commands go wrong, and never inside
 //! a grapheme, where no editor puts one.
 
-use caretcheck_core::{Abilities, Cursor, MODE, Selection, Side, State, Value};
+use caretcheck_core::{Abilities, Cursor, MODE, Selection, Side, State, Value, chars};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use unicode_segmentation::UnicodeSegmentation;
@@ -20,6 +20,14 @@ pub(crate) fn boundaries(text: &str) -> Vec<usize> {
     std::iter::once(0).chain(ends).collect()
 }
 
+/// `text` with a final line end, if the editor cannot do without one.
+pub(super) fn ended(mut text: String, cursor: Cursor) -> String {
+    if cursor == Cursor::SelectingChar && !text.ends_with('\n') {
+        text += if chars::has_only_crlf(&text) { "\r\n" } else { "\n" };
+    }
+    text
+}
+
 /// Where a lone caret can be.
 pub(super) fn caret_places(text: &str, cursor: Cursor) -> Vec<usize> {
     let mut places = boundaries(text);
@@ -27,6 +35,9 @@ pub(super) fn caret_places(text: &str, cursor: Cursor) -> Vec<usize> {
         let chars: Vec<char> = text.chars().collect();
         let ends_line = |at: usize| chars.get(at).is_none_or(|c| *c == '\n');
         places.retain(|&at| !ends_line(at) || at == 0 || ends_line(at - 1));
+    }
+    if cursor == Cursor::SelectingChar {
+        places.pop();
     }
     places
 }
@@ -65,7 +76,7 @@ pub(super) fn cursor_in(side: &Side, usual: Cursor) -> Cursor {
 pub(super) fn held(selection: Selection, text: &str, cursor: Cursor) -> Selection {
     let range = selection.range();
     let is_single = || boundaries(text).iter().filter(|at| range.contains(at)).count() == 1;
-    if cursor == Cursor::Selecting && is_single() {
+    if cursor.is_selection() && is_single() {
         return Selection::at(range.start);
     }
     if cursor == Cursor::OnCharacter && selection.is_backward() && is_single() {
@@ -84,7 +95,7 @@ pub(super) fn place(
     let (places, lone) = (boundaries(&text), caret_places(&text, abilities.cursor));
     let selecting = if !abilities.selections {
         0.0
-    } else if hints.reads_selection || abilities.cursor == Cursor::Selecting {
+    } else if hints.reads_selection || abilities.cursor.is_selection() {
         0.5
     } else {
         0.1
@@ -105,7 +116,7 @@ pub(super) fn place(
     };
     let primary = selection(random)?;
     let mut others: Vec<Selection> = Vec::new();
-    let several = if abilities.cursor == Cursor::Selecting { 0.25 } else { 0.05 };
+    let several = if abilities.cursor.is_selection() { 0.25 } else { 0.05 };
     if abilities.several_carets && random.random_bool(several) {
         for _ in 0..random.random_range(1..=2) {
             let apart = |new: &Selection, old: &Selection| {

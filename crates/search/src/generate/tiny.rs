@@ -42,6 +42,7 @@ fn nth(mut index: u64, alphabet: &[char], cursor: Cursor) -> Option<State> {
             let digits = std::iter::successors(Some(index / carets), |rest| rest.checked_div(base));
             let text: String =
                 digits.take(len as usize).map(|digit| alphabet[(digit % base) as usize]).collect();
+            let text = placement::ended(text, cursor);
             let caret = (index % carets) as usize;
             placement::caret_places(&text, cursor).contains(&caret).then_some(())?;
             return State::new(text, Selection::at(caret)).ok();
