@@ -16,7 +16,7 @@ fn wanted_verdicts() -> Vec<&'static str> {
     names().iter().map(|name| name.split(' ').next().unwrap()).collect()
 }
 
-fn field(report: &serde_json::Value, name: &str) -> Vec<String> {
+pub(crate) fn field(report: &serde_json::Value, name: &str) -> Vec<String> {
     let tests = report["tests"].as_array().unwrap().iter();
     tests.map(|test| test[name].to_string().replace('"', "")).collect()
 }

@@ -33,5 +33,6 @@ mod rhai;
 mod std_library;
 mod support;
 mod syntax;
+mod vader;
 mod vim;
 mod watch;

@@ -9,7 +9,7 @@ if ! [ -x "$tools/bin/vint" ]; then
     "$tools/bin/pip" install --quiet --disable-pip-version-check vim-vint 'setuptools<80'
 fi
 
-"$tools/bin/vint" --warning syntax/vim corpus/neovim tests/planted
+"$tools/bin/vint" --warning syntax/vim corpus/neovim tests/planted crates/convert/src/vader
 
 # vint cannot read Vim9 script. Compiling each function of the driver checks its names and types.
 copy=$(mktemp -d)

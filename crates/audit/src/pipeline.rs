@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use caretcheck_convert::read_tests_for_audit;
+use caretcheck_convert::{name_commands, read_tests_for_audit};
 use caretcheck_core::{Abilities, Case, Command, Error, Globs, stable_hash};
 use caretcheck_runner::TargetSpec;
 use caretcheck_runner::style::count;
@@ -69,7 +69,8 @@ pub fn run(
     reviewer: Option<&mut dyn Reviewer>,
     progress: impl FnMut(Progress) -> Result<(), Error>,
 ) -> Result<Report, Error> {
-    let tests = read_tests_for_audit(&request.tests)?;
+    let mut tests = read_tests_for_audit(&request.tests)?;
+    name_commands(&mut tests, request.targets.open)?;
     let given = cases_by_command(&tests);
     let mut contracts = contracts(&request, reviewer.is_some())?;
     let mut store = Store::open(request.out.as_deref(), &request.suite, request.spec)?;

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use caretcheck_core::Error;
+use caretcheck_core::{Error, Target};
 use caretcheck_format::{Settings, Test};
 use caretcheck_runner::files::{self, folder_of};
 use caretcheck_runner::{Foreign, TestFile};
@@ -38,6 +38,23 @@ pub fn read_tests_for_audit(paths: &[PathBuf]) -> Result<Vec<TestFile>, Error> {
         }
         None => TestFile::read(path),
     })
+}
+
+/// Completes [`read_tests_for_audit`]. The target is opened only for a format that needs it.
+pub fn name_commands(
+    files: &mut [TestFile],
+    open: impl Fn() -> Result<Box<dyn Target>, Error>,
+) -> Result<(), Error> {
+    for own in IMPORTERS.iter().flat_map(|importer| &importer.as_it_is) {
+        let in_format = files.iter_mut().filter(|it| files::has_extension(&it.path, own.extension));
+        let tests: Vec<_> = in_format.flat_map(|file| &mut file.suite.tests).collect();
+        if let Some(name_commands) = own.name_commands
+            && !tests.is_empty()
+        {
+            name_commands(tests, open()?.as_mut())?;
+        }
+    }
+    Ok(())
 }
 
 /// For the verbs that rewrite their files.

@@ -19,7 +19,11 @@ pub(crate) const IMPORTER: Importer = Importer {
     recognises: |path| files::has_extension(path, "erts"),
     read: |input, _| convert(input, false),
     write: None,
-    as_it_is: Some(AsItIs { extension: "erts", read_for_audit: |input, _| convert(input, true) }),
+    as_it_is: Some(AsItIs {
+        extension: "erts",
+        read_for_audit: |input, _| convert(input, true),
+        name_commands: None,
+    }),
 };
 
 /// ERT calls the code in a temporary buffer of a batch Emacs, and never looks at the mark.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use caretcheck_core::{Error, chars};
+use caretcheck_core::{Error, Target, chars};
 use caretcheck_format::{Notation, Settings, Test, parse, print_settings, print_test};
 
 #[derive(Debug)]
@@ -27,7 +27,11 @@ pub(crate) struct AsItIs {
     /// Gives a `run` step wherever a test calls a command, since an audit looks at no other steps.
     /// Its verdicts do not matter, so it may differ from [`Importer::read`] where those would.
     pub read_for_audit: Convert,
+    /// Completes that, for a format in which only the target can tell what is a command.
+    pub name_commands: Option<NameCommands>,
 }
+
+type NameCommands = fn(Vec<&mut Test>, &mut dyn Target) -> Result<(), Error>;
 
 /// Paths in the result start at `new_folder`.
 type Convert = fn(input: &Path, new_folder: &Path) -> Result<Conversion, Error>;

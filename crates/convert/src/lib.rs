@@ -9,6 +9,7 @@ mod importer;
 mod kakoune;
 mod lisp;
 mod lisp_text;
+mod vader;
 
 use std::path::Path;
 
@@ -16,13 +17,15 @@ use caretcheck_core::Error;
 use caretcheck_runner::files::{folder_of, has_extension};
 
 pub use as_it_is::{
-    find_tests, read_test_file, read_tests, read_tests_for_audit, refuse_other_formats,
+    find_tests, name_commands, read_test_file, read_tests, read_tests_for_audit,
+    refuse_other_formats,
 };
 pub use importer::{Conversion, Importer, Omission};
 
 /// The other formats. To add one, give it a module and a row here. The first is the one that is
 /// written when the name of the output does not tell.
-pub static IMPORTERS: &[Importer] = &[carettest::IMPORTER, erts::IMPORTER, kakoune::IMPORTER];
+pub static IMPORTERS: &[Importer] =
+    &[carettest::IMPORTER, erts::IMPORTER, kakoune::IMPORTER, vader::IMPORTER];
 
 /// Converts `input` to `.caret`, or from it. The result is to be saved as `output`, or else in
 /// the working folder. `from` is the format of `input`, where its name is not to decide.

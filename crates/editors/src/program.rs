@@ -89,6 +89,7 @@ pub(crate) fn prepare_scratch(
         .env("TMPDIR", root.join("tmp"))
         .env("XDG_RUNTIME_DIR", root.join("tmp"))
         .env("CARETCHECK_DRIVER", root.join("driver"))
+        .env("CARETCHECK_STARTED_IN", std::env::current_dir().unwrap_or_default())
         // Results must not depend on the user's language, nor reach the desktop's clipboard.
         .env("LC_ALL", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" })
         .env_remove("LANGUAGE")

@@ -29,7 +29,7 @@ pub use explain::explain;
 pub use init::init;
 pub use init_rust::init_rust;
 pub use run::{Overrides, TestResult, observe_files, run_files};
-pub use session::{Observed, Session, cases_of, last_command};
+pub use session::{MAY_PASS, Observed, Session, cases_of, last_command};
 pub use sources::{Source, sources_of, target_sources};
 pub use spec::{TargetSpec, target_help};
 pub use status::{Failure, Mismatch, TestStatus};

@@ -40,6 +40,9 @@ pub fn last_command(test: &Test) -> Option<&str> {
     })
 }
 
+/// The key of a `note` which lets an `xfail` test pass.
+pub const MAY_PASS: &str = "may-pass";
+
 const CACHED_CONDITIONS: usize = 256;
 
 /// What a test asks of its target: one case for each start. `file` has the file's settings.
@@ -183,6 +186,11 @@ impl Session {
             self.assert(code, scene, step)
         })?;
         Ok(match (test.settings.xfail.as_ref().or(file.xfail.as_ref()), traces.first()) {
+            _ if found.is_empty()
+                && test.settings.notes.contains(&(MAY_PASS.into(), true.into())) =>
+            {
+                TestStatus::Passed
+            }
             (Some(why), Some(Trace { start, .. })) if found.is_empty() => {
                 let mismatch = Mismatch::UnexpectedPass(why.clone());
                 TestStatus::Failed(vec![Failure {

@@ -22,7 +22,7 @@ enddef
 export def Load(paths: list<string>, preludes: list<string>): string
   var doing = ''
   try
-    for path in paths
+    for path in copy(paths)->filter((at, it) => index(paths, it) == at)
       doing = 'loading ' .. path
       LoadOne(path)
     endfor
