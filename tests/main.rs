@@ -15,6 +15,8 @@ mod format;
 mod fuzz;
 mod generate;
 mod habits;
+#[cfg(unix)]
+mod helix;
 mod html;
 mod incomplete;
 mod judge;

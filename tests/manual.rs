@@ -23,7 +23,7 @@ fn the_examples_work() {
     let check = |path: &Path| {
         let page = read(path);
         let needed =
-            ["emacs", "nvim", "vim", "kak"].into_iter().filter(|editor| page.runs_with(editor));
+            ["emacs", "nvim", "vim", "kak", "helix"].into_iter().filter(|editor| page.runs_with(editor));
         if needed.map(editor).any(|program| program.is_none()) {
             return None;
         }

@@ -126,7 +126,8 @@ impl Run {
 /// is skipped; in CI it fails.
 pub(crate) fn editor(name: &str) -> Option<String> {
     let named = std::env::var(format!("CARETCHECK_{}", name.to_uppercase())).ok();
-    let program = named.filter(|program| !program.is_empty()).unwrap_or_else(|| name.to_owned());
+    let usual = if name == "helix" { "hx" } else { name };
+    let program = named.filter(|program| !program.is_empty()).unwrap_or_else(|| usual.to_owned());
     let version = match name {
         "tmux" => "-V",
         "kak" => "-version",

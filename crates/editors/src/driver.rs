@@ -91,6 +91,8 @@ pub struct Proposal {
     pub languages: Vec<String>,
     /// Names of commands, by the reason for leaving them out, which is written as a comment.
     pub exclude: BTreeMap<String, Vec<String>>,
+    /// Whether searches should take the editor's own commands, since the loads define none.
+    pub takes_all_commands: bool,
     /// What the user is told.
     pub notes: Vec<String>,
 }

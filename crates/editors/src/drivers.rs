@@ -3,6 +3,8 @@
 mod emacs;
 #[cfg(unix)]
 mod kakoune;
+#[cfg(unix)]
+mod helix;
 mod neovim;
 mod vi;
 mod vim;
@@ -15,6 +17,8 @@ pub static DRIVERS: &[Driver] = &[
     vim::DRIVER,
     #[cfg(unix)]
     kakoune::DRIVER,
+#[cfg(unix)]
+    helix::DRIVER,
 ];
 
 /// By its name or an alias.

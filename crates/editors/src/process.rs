@@ -68,14 +68,7 @@ impl Process {
         prepare: impl FnOnce(&Path, &mut Command) -> io::Result<()>,
         read: impl FnOnce(ChildStdout, &str, Deliver) + Send + 'static,
     ) -> Result<Self, Error> {
-        Self::spawn(program, prepare, read).map_err(|error| {
-            let Program { label, path, remedy, .. } = program;
-            let path = path.display();
-            Error::new(match error.kind() {
-                io::ErrorKind::NotFound => format!("cannot find the program `{path}`; {remedy}"),
-                _ => format!("cannot start {label} with `{path}`: {error}"),
-            })
-        })
+        Self::spawn(program, prepare, read).map_err(|error| program.cannot_start(&error))
     }
 
     fn spawn(

@@ -6,6 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, io};
 
+use caretcheck_core::Error;
+
 use crate::session::StartSession;
 
 /// What a target does once, before its first case, and again after each restart.
@@ -40,6 +42,17 @@ pub(crate) struct Program {
     pub(crate) needs_glob: Option<&'static str>,
     /// None for a program that speaks the protocol.
     pub(crate) session: Option<StartSession>,
+}
+
+impl Program {
+    pub(crate) fn cannot_start(&self, error: &io::Error) -> Error {
+        let Self { label, path, remedy, .. } = self;
+        let path = path.display();
+        Error::new(match error.kind() {
+            io::ErrorKind::NotFound => format!("cannot find the program `{path}`; {remedy}"),
+            _ => format!("cannot start {label} with `{path}`: {error}"),
+        })
+    }
 }
 
 #[derive(Clone)]

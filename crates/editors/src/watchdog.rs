@@ -41,18 +41,26 @@ fn watched() -> MutexGuard<'static, Watched> {
 
 /// Starts `command` in a process group of its own. It must be given to [`stop`] in the end.
 pub(crate) fn spawn(command: &mut Command, scratch: Option<&Path>) -> io::Result<Child> {
+    spawn_with(|| spawn_apart(command), scratch)
+}
+
+/// Like [`spawn`], for a child that `start` itself puts in a new process group or session.
+pub(crate) fn spawn_with(
+    start: impl FnOnce() -> io::Result<Child>,
+    scratch: Option<&Path>,
+) -> io::Result<Child> {
     let mut watched = watched();
     if watched.stopped {
         return Err(io::Error::other("the run was interrupted"));
     }
     if cfg!(not(unix)) {
-        return command.spawn();
+        return start();
     }
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", SCRIPT, "caretcheck-watchdog"]).args(scratch);
     let mut shell =
         spawn_apart(shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()))?;
-    match spawn_apart(command) {
+    match start() {
         Ok(child) => {
             // If someone has killed the shell, `stop` still kills the child itself.
             let _ = shell.stdin.as_mut().map(|pipe| writeln!(pipe, "{}", child.id()));

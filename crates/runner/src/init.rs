@@ -45,7 +45,7 @@ pub fn init(kind: &str, loads: &[PathBuf], warn: impl Fn(String)) -> Result<Vec<
         include_str!("init/caretcheck.toml.in"),
         kind = kind,
         load = toml::Value::from(load),
-        settings = settings::lines(starter, &proposal, only_loaded),
+        settings = settings::lines(starter, &proposal, only_loaded && !proposal.takes_all_commands),
     );
     files.extend([("tests/first.caret", format!("{TEST_HEADER}{tests}")), (CONFIG_FILE, config)]);
     write_all_new(files)

@@ -64,6 +64,15 @@ pub(crate) fn kakoune(folder: &Path) {
     );
 }
 
+pub(crate) fn helix(folder: &Path) {
+    let cases = cases(&write_starts(folder), "move_next_word_start");
+    fs::write(folder.join("bare-helix.py"), include_str!("bare-helix.py")).unwrap();
+    let mut helix = driver_named("helix").unwrap().open(None, &Launch::default()).unwrap();
+    let mut bare = Command::new("python3");
+    bare.arg("bare-helix.py").arg(env::var_os("CARETCHECK_HELIX").unwrap_or("hx".into()));
+    against_bare_loop(&mut *helix, &cases, "its bare loop", bare.current_dir(folder));
+}
+
 fn write_starts(folder: &Path) -> Vec<(String, usize)> {
     let starts: Vec<(String, usize)> = (0..CASES).map(start).collect();
     fs::write(folder.join("cases.json"), serde_json::to_string(&starts).unwrap()).unwrap();

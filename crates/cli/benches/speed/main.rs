@@ -17,6 +17,7 @@ const PARTS: [(&str, Part); 11] = [
     ("nvim", editors::neovim),
     ("vim", editors::vim),
     ("kak", editors::kakoune),
+    ("helix", editors::helix),
     ("ert", editors::against_ert),
     ("jobs", scaling::jobs),
     ("tests", scaling::many_tests),
