@@ -38,3 +38,4 @@ mod syntax;
 mod vader;
 mod vim;
 mod watch;
+mod zed;

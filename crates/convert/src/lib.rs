@@ -10,6 +10,7 @@ mod kakoune;
 mod lisp;
 mod lisp_text;
 mod vader;
+mod zed;
 
 use std::path::Path;
 
@@ -25,7 +26,7 @@ pub use importer::{Conversion, Importer, Omission};
 /// The other formats. To add one, give it a module and a row here. The first is the one that is
 /// written when the name of the output does not tell.
 pub static IMPORTERS: &[Importer] =
-    &[carettest::IMPORTER, erts::IMPORTER, kakoune::IMPORTER, vader::IMPORTER];
+    &[carettest::IMPORTER, erts::IMPORTER, kakoune::IMPORTER, vader::IMPORTER, zed::IMPORTER];
 
 /// Converts `input` to `.caret`, or from it. The result is to be saved as `output`, or else in
 /// the working folder. `from` is the format of `input`, where its name is not to decide.
