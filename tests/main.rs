@@ -2,6 +2,7 @@
 
 mod audit;
 mod bless;
+mod codemirror;
 mod config;
 mod conform;
 mod convert;

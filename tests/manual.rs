@@ -22,10 +22,14 @@ fn read(path: &Path) -> Page {
 fn the_examples_work() {
     let check = |path: &Path| {
         let page = read(path);
-        let needed =
-            ["emacs", "nvim", "vim", "kak", "helix"].into_iter().filter(|editor| page.runs_with(editor));
+        let needed = ["emacs", "nvim", "vim", "kak", "helix"]
+            .into_iter()
+            .filter(|editor| page.runs_with(editor));
         if needed.map(editor).any(|program| program.is_none()) {
             return None;
+        }
+        if page.runs_with("codemirror") {
+            crate::codemirror::with_browser(&[])?;
         }
         follow(&page).err().map(|fault| format!("{}:{fault}", path.display()))
     };

@@ -119,6 +119,8 @@ pub struct Abilities {
     /// With the version, where there is one: `Emacs 30.1`.
     pub name: String,
     pub selections: bool,
+    /// Whether a selection can be active but empty, as something other than a caret.
+    pub empty_selections: bool,
     pub several_carets: bool,
     pub cursor: Cursor,
     /// Characters that the text cannot hold, such as `\n` in a one-line editor.
@@ -182,6 +184,7 @@ impl Abilities {
         Self {
             name: name.into(),
             selections: true,
+            empty_selections: true,
             several_carets: false,
             cursor: Cursor::BetweenCharacters,
             forbidden: String::new(),
@@ -204,6 +207,9 @@ impl Abilities {
         }
         if !self.selections && state.selections().any(|selection| selection.anchor.is_some()) {
             return cannot("a selection");
+        }
+        if !self.empty_selections && state.selections().any(|it| it.anchor == Some(it.caret)) {
+            return cannot("an empty selection");
         }
         if let Some(c) = self.forbidden.chars().find(|c| state.text().contains(*c)) {
             return cannot(&format!("{} in its text", chars::quote(&c.to_string())));

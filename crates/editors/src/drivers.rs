@@ -1,10 +1,11 @@
 //! The editors. To add one, give it a folder in `drivers/` and a row here.
 
+mod codemirror;
 mod emacs;
 #[cfg(unix)]
-mod kakoune;
-#[cfg(unix)]
 mod helix;
+#[cfg(unix)]
+mod kakoune;
 mod neovim;
 mod vi;
 mod vim;
@@ -17,8 +18,9 @@ pub static DRIVERS: &[Driver] = &[
     vim::DRIVER,
     #[cfg(unix)]
     kakoune::DRIVER,
-#[cfg(unix)]
+    #[cfg(unix)]
     helix::DRIVER,
+    codemirror::DRIVER,
 ];
 
 /// By its name or an alias.

@@ -80,6 +80,8 @@ pub(crate) struct Hello<'a> {
     protocol: u32,
     name: Option<String>,
     selections: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    empty_selections: Option<bool>,
     #[serde(default)]
     several_carets: bool,
     #[serde(default)]
@@ -103,6 +105,7 @@ impl<'a> Hello<'a> {
             protocol: VERSION,
             name: Some(abilities.name.clone()),
             selections: Some(abilities.selections),
+            empty_selections: (!abilities.empty_selections).then_some(false),
             several_carets: abilities.several_carets,
             cursor_on_character: abilities.cursor == Cursor::OnCharacter,
             forbidden: abilities.forbidden.clone(),
@@ -119,6 +122,7 @@ impl<'a> Hello<'a> {
         Abilities {
             name: self.name.unwrap_or_else(|| label.to_owned()),
             selections: self.selections.unwrap_or(true),
+            empty_selections: self.empty_selections.unwrap_or(true),
             several_carets: self.several_carets,
             cursor: if on_character { Cursor::OnCharacter } else { Cursor::BetweenCharacters },
             forbidden: self.forbidden,

@@ -73,6 +73,24 @@ pub(crate) fn helix(folder: &Path) {
     against_bare_loop(&mut *helix, &cases, "its bare loop", bare.current_dir(folder));
 }
 
+/// `CARETCHECK_CODEMIRROR` must name a project that has it installed.
+pub(crate) fn codemirror(folder: &Path) {
+    let Some(project) = env::var_os("CARETCHECK_CODEMIRROR") else {
+        return println!("CodeMirror is skipped: CARETCHECK_CODEMIRROR names no project");
+    };
+    let cases = cases(&write_starts(folder), "deleteGroupForward");
+    let mut target = driver_named("codemirror").unwrap().open(None, &Launch::default()).unwrap();
+    run_all(&mut *target, &cases).unwrap();
+    let starts = folder.join("cases.json");
+    for (baseline, extensions) in
+        [("its bare loop", "history"), ("that loop without a history or keys", "none")]
+    {
+        let mut bare = Command::new("node");
+        bare.args(["--input-type=module", "--eval", include_str!("bare-loop.mjs"), extensions]);
+        against_bare_loop(&mut *target, &cases, baseline, bare.arg(&starts).current_dir(&project));
+    }
+}
+
 fn write_starts(folder: &Path) -> Vec<(String, usize)> {
     let starts: Vec<(String, usize)> = (0..CASES).map(start).collect();
     fs::write(folder.join("cases.json"), serde_json::to_string(&starts).unwrap()).unwrap();

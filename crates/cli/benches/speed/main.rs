@@ -11,13 +11,14 @@ use std::path::Path;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 13] = [
     ("fuzz", fuzzing::against_proptest),
     ("emacs", editors::emacs),
     ("nvim", editors::neovim),
     ("vim", editors::vim),
     ("kak", editors::kakoune),
     ("helix", editors::helix),
+    ("codemirror", editors::codemirror),
     ("ert", editors::against_ert),
     ("jobs", scaling::jobs),
     ("tests", scaling::many_tests),

@@ -6,15 +6,15 @@ mod emacs_packages;
 #[cfg(unix)]
 mod emacs_terminal;
 #[cfg(unix)]
+mod helix;
+#[cfg(unix)]
+mod helix_terminal;
+#[cfg(unix)]
 mod kakoune;
 #[cfg(unix)]
 mod kakoune_plugins;
 #[cfg(unix)]
 mod kakoune_terminal;
-#[cfg(unix)]
-mod helix;
-#[cfg(unix)]
-mod helix_terminal;
 mod neovim;
 mod neovim_plugins;
 mod neovim_usage;
@@ -57,7 +57,7 @@ fn main() -> std::process::ExitCode {
             .into_iter()
             .flat_map(|it| it()),
     );
-#[cfg(unix)]
+    #[cfg(unix)]
     trials.extend(helix::trials().into_iter().chain(helix_terminal::trials()));
     trials.extend(program::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()

@@ -106,8 +106,8 @@ pub(super) fn place(
         }
         let selection =
             Selection::new(position(random, &places, &chars)?, position(random, &places, &chars)?);
-        let holdable =
-            abilities.cursor == Cursor::BetweenCharacters || !selection.range().is_empty();
+        let holdable = abilities.cursor == Cursor::BetweenCharacters && abilities.empty_selections
+            || !selection.range().is_empty();
         if holdable {
             Some(held(selection, &text, abilities.cursor))
         } else {

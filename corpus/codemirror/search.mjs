@@ -1,0 +1,1 @@
+export { gotoLine, searchKeymap, selectNextOccurrence } from "@codemirror/search";
