@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import copy
 import inspect
 import json
 import sys
@@ -19,7 +20,9 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.input import DummyInput
 from prompt_toolkit.key_binding import KeyBindings, KeyPress
 from prompt_toolkit.key_binding.bindings.named_commands import get_by_name
+from prompt_toolkit.key_binding.emacs_state import EmacsState
 from prompt_toolkit.key_binding.key_processor import KeyProcessor
+from prompt_toolkit.key_binding.vi_state import ViState
 from prompt_toolkit.layout import BufferControl, Layout, Window
 from prompt_toolkit.output import DummyOutput
 
@@ -49,18 +52,20 @@ class Bell(DummyOutput):
         self.rang = True
 
 
+# An application takes many milliseconds to build, so each case gets a copy with parts of its own.
+TEMPLATE: Application[None] = Application(input=DummyInput(), output=DummyOutput())
+
+
 class Editor:
     """Made anew for each case, so that nothing is left over from the one before."""
 
     def __init__(self, case: Json) -> None:
         self.buffer = Buffer(document=Document(case["text"], case["caret"]), multiline=True)
-        self.output = Bell()
-        self.app: Application[None] = Application(
-            Layout(Window(BufferControl(self.buffer))),
-            clipboard=InMemoryClipboard(),
-            input=DummyInput(),
-            output=self.output,
-        )
+        self.app = copy.copy(TEMPLATE)
+        self.app.layout = Layout(Window(BufferControl(self.buffer)))
+        self.app.clipboard = InMemoryClipboard()
+        self.app.output = self.output = Bell()
+        self.app.emacs_state, self.app.vi_state = EmacsState(), ViState()
         self.app.timeoutlen = None  # type: ignore[assignment]  # None is allowed, and means never.
         self.app.key_processor = KeyProcessor(BINDINGS)
         if clipboard := case.get("side", {}).get("clipboard"):
