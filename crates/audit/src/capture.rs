@@ -78,13 +78,15 @@ pub(crate) fn finding_test(
     notes.extend((!finding.quote.is_empty()).then(|| ("quote", finding.quote.clone())));
     let (origin, actions) = if oracle.only_suspects() {
         notes.extend(finding.assertion.clone().map(|assertion| ("claim", assertion)));
-        let proposed = finding.expected.as_ref().and_then(Outcome::state);
-        notes.extend(proposed.map(|state| ("proposed", marked_text(state, &Notation::default()))));
+        let expected = finding.expected.as_ref().and_then(Outcome::state);
+        let note = if oracle.basis == Basis::Judge { "proposed" } else { "expected" };
+        notes.extend(expected.map(|state| (note, marked_text(state, &Notation::default()))));
         ("suspect", captured(fault))
     } else {
         (if oracle.basis == Basis::Reference { "reference" } else { "flipped" }, failing(finding))
     };
     notes.push(("cause", finding.cause.clone()));
+    notes.extend((!finding.symptom.is_empty()).then(|| ("symptom", finding.symptom.clone())));
     notes.extend(command.map(|command| ("doc", doc_hash(command))));
     let settings = Settings {
         origin: Some(Origin::new(origin, origin_details)),

@@ -59,12 +59,14 @@ pub(crate) fn flip_edits(
 /// The new origin, and what the last step is then expected to do. Refusing is one way to be fixed.
 fn inverted(test: &Test, settings: &Settings) -> Result<(&'static str, Vec<Expectation>), String> {
     let allowing_refusal = |word, expectation| Ok((word, vec![Expectation::Survives, expectation]));
-    if let Some(proposed) = settings.note("proposed") {
+    // A model proposed the one, and an example or a built-in command gave the other.
+    for (note, origin) in [("proposed", "proposed"), ("expected", "flipped")] {
+        let Some(written) = settings.note(note) else { continue };
         let state =
-            parse_state(proposed, &Notation::default()).map_err(|error| error.to_string())?;
+            parse_state(written, &Notation::default()).map_err(|error| error.to_string())?;
         // With the state that it already has, what was wrong is that it refused, or that it did not.
         if last_state(test).is_none_or(|captured| !captured.same_text_and_selections(&state)) {
-            return allowing_refusal("proposed", Expectation::State(state));
+            return allowing_refusal(origin, Expectation::State(state));
         }
     }
     let old: Vec<&Action> = test.last_expectations().iter().map(|item| &item.action).collect();

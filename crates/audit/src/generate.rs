@@ -12,6 +12,7 @@ use caretcheck_search::{
 };
 
 use crate::capture::{captured_test, case_settings, finding_test};
+use crate::examples::Examples;
 use crate::report::{CommandEntry, FindingEntry, Report};
 
 pub const CAUTION: &str =
@@ -40,7 +41,8 @@ pub fn generate(
     let mut target = spec.open()?;
     let mut commands = target.commands(globs)?;
     target.learn(&mut commands)?;
-    let subjects: Vec<_> = commands.into_iter().map(Subject::unchecked).collect();
+    let mut subjects: Vec<_> = commands.into_iter().map(Subject::unchecked).collect();
+    Examples::read(&mut subjects, Some(spec));
     let origin =
         Origin::new("captured", format!("seed {}, {}", options.seed, target.abilities().name));
     options.material.languages = learn_languages(&options.material.languages, target.as_mut())?;

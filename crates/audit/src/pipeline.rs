@@ -15,7 +15,9 @@ use caretcheck_search::{
 use crate::claims::read_claims;
 use crate::contracts::ContractFile;
 use crate::differences::Differences;
+use crate::examples::Examples;
 use crate::given::{cases_by_command, not_converted, tests_without_a_run};
+use crate::originals;
 use crate::report::{Check, CommandEntry, FindingEntry, Report, WrongDocs};
 use crate::review::Ruling;
 use crate::reviewer::{Reviewer, Searched};
@@ -81,11 +83,11 @@ pub fn run(
         }
     }
     let mut warnings = not_converted(&tests);
-    let (mut subjects, reference) = subjects(&mut request, &given, &mut warnings)?;
+    let (mut subjects, examples, reference) = subjects(&mut request, &given, &mut warnings)?;
     let mut report = Report { warnings, ..Report::new(&request.options) };
     report.request = identity(&request, &subjects, reference.as_ref().map(|it| &*it.name));
     for Subject { command, rules, replays, .. } in &mut subjects {
-        *replays = store.replays(&command.name);
+        replays.extend(store.replays(&command.name));
         // With a reviewer, what breaks a saved contract goes before it instead.
         if reviewer.is_none() {
             rules.extend(contracts.rules(command));
@@ -94,9 +96,17 @@ pub fn run(
     let Request { targets, options, .. } = &request;
     let results = search(targets, &subjects, options, progress)?;
 
-    let mut run =
-        Run { request: &request, store, subjects, reference, findings: Vec::new(), report };
-    run.add_findings(results.iter().flat_map(|result| result.findings.clone()).collect())?;
+    let mut run = Run {
+        request: &request,
+        store,
+        subjects,
+        examples,
+        reference,
+        findings: Vec::new(),
+        report,
+    };
+    let found = results.iter().flat_map(|result| &result.findings).chain(&run.examples.findings);
+    run.add_findings(found.cloned().collect())?;
     refuse_broken_reference(&results)?;
     run.add_commands(&results);
     if let unaudited @ 1.. = tests_without_a_run(&tests) {
@@ -132,7 +142,7 @@ fn subjects(
     request: &mut Request,
     given: &BTreeMap<String, Vec<Case>>,
     warnings: &mut Vec<String>,
-) -> Result<(Vec<Subject>, Option<Abilities>), Error> {
+) -> Result<(Vec<Subject>, Examples, Option<Abilities>), Error> {
     let (mut globs, has_tests) = (request.globs.clone(), !request.tests.is_empty());
     if globs.include.is_empty() && !globs.only_loaded {
         globs.include = given.keys().cloned().collect();
@@ -160,14 +170,23 @@ fn subjects(
     }
     let languages = &mut request.options.material.languages;
     *languages = learn_languages(languages, target.as_mut())?;
-    let Some(open_reference) = request.targets.reference else { return Ok((subjects, None)) };
+    let mut examples = Examples::read(&mut subjects, request.spec);
+    if request.reads_prose {
+        examples.run(&mut subjects, languages, target.as_mut())?;
+    }
+    let Some(open_reference) = request.targets.reference else {
+        if request.reads_prose {
+            warnings.extend(originals::find(&mut subjects, target.as_ref()));
+        }
+        return Ok((subjects, examples, None));
+    };
     let mut reference = open_reference()?;
     for language in languages {
         check_language(language, reference.as_mut()).map_err(|it| it.within("the reference"))?;
     }
     warnings.extend(request.differences.check_names(target.as_mut(), reference.as_mut())?);
     request.differences.pair(&mut subjects, reference.as_mut())?;
-    Ok((subjects, Some(reference.abilities().clone())))
+    Ok((subjects, examples, Some(reference.abilities().clone())))
 }
 
 /// A reference that gives no result at all would leave nothing to differ from.
@@ -215,6 +234,7 @@ struct Run<'a> {
     request: &'a Request<'a>,
     store: Store,
     subjects: Vec<Subject>,
+    examples: Examples,
     reference: Option<Abilities>,
     /// Those that the report has.
     findings: Vec<Finding>,
@@ -272,6 +292,7 @@ impl Run<'_> {
         let was_checked = |basis| match basis {
             Basis::Certain => true,
             Basis::Reference => self.reference.is_some(),
+            Basis::Original => self.subjects.iter().any(|it| it.original_editor.is_some()),
             Basis::Prose => *reads_prose,
             Basis::Judge => false,
         };
@@ -279,6 +300,7 @@ impl Run<'_> {
             let (command, mut entry) = (&result.command, CommandEntry::of(result, globs));
             if *reads_prose {
                 entry.unchecked = read_claims(command).unchecked;
+                self.examples.add_to(&mut entry);
             }
             let is_unpaired =
                 |it: &Subject| it.command.name == command.name && it.pairing.is_none();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use caretcheck_core::{Case, Command, Error, stable_hash};
 use caretcheck_format::{Action, Settings, print_settings};
 use caretcheck_runner::{TargetSpec, TestFile, files};
-use caretcheck_search::{Basis, Finding, oracle_named};
+use caretcheck_search::{Basis, EXAMPLE, Finding, oracle_named};
 
 use crate::capture::{captured, doc_hash};
 use crate::given::cases_by_step;
@@ -55,8 +55,11 @@ impl Earlier {
         earlier.collect()
     }
 
+    /// A test with no symptom is from a release that had none, and stands for its whole kind of difference.
     fn has_cause_of(&self, finding: &Finding) -> bool {
-        self.has_oracle_of(finding) && self.settings.note("cause") == Some(&finding.cause)
+        self.has_oracle_of(finding)
+            && self.settings.note("cause") == Some(&finding.cause)
+            && self.settings.note("symptom").is_none_or(|symptom| symptom == finding.symptom)
     }
 
     fn has_case_of(&self, finding: &Finding) -> bool {
@@ -74,6 +77,8 @@ impl Earlier {
         let (cause, case) = (self.has_cause_of(finding), self.has_case_of(finding));
         match self.ruling {
             Some(Ruling::Correct | Ruling::DocsWrong) => false,
+            // An example is its own cause, and may be keys, which leave no case to replay.
+            _ if finding.oracle == &EXAMPLE => cause,
             // Another claim may object to the same case, and a judge does not see every case again.
             Some(Ruling::Bug) if finding.oracle.only_suspects() => {
                 case || cause && finding.oracle.basis == Basis::Judge
@@ -199,6 +204,6 @@ impl Store {
 fn file_stem(finding: &Finding) -> String {
     let safe = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
     let name: String = finding.command.trim_start_matches('-').chars().take(60).map(safe).collect();
-    let hash = stable_hash(&format!("{}\n{}", finding.command, finding.cause));
+    let hash = stable_hash(&format!("{}\n{}{}", finding.command, finding.cause, finding.symptom));
     format!("{name}_{}_{:06x}", finding.oracle.word, (hash ^ hash >> 32) & 0xff_ffff)
 }

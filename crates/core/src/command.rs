@@ -34,6 +34,18 @@ pub struct Command {
     pub needs: Vec<Vec<Step>>,
     /// The names of the parameters that were found by running it, and are declared nowhere.
     pub learned: Vec<String>,
+    /// The command that it replaces or imitates, which an audit compares it with.
+    pub original: Option<Original>,
+}
+
+/// A command that comes with an editor.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Original {
+    pub name: String,
+    /// The editor that is imitated, such as `vim`. None for the target's own, with nothing loaded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub editor: Option<String>,
 }
 
 /// A section of a help file, or the docstring of a command that this one's refers to.

@@ -27,7 +27,7 @@ pub mod workflow;
 
 pub use buffer::Buffer;
 pub use case::{Case, Hit, Outcome, Rejection, Step, Trace};
-pub use command::{COUNT, Command, Param, RelatedDoc};
+pub use command::{COUNT, Command, Original, Param, RelatedDoc};
 pub use diagnostic::{Diagnostic, LineColumn, Span};
 pub use difference::Difference;
 pub use domain::Domain;

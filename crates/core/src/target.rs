@@ -29,6 +29,11 @@ pub trait Target {
     /// An error means that the target itself is broken.
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error>;
 
+    /// Starts the `editor` of an [`Original`](crate::Original), with nothing loaded.
+    fn open_original(&self, _editor: Option<&str>) -> Result<Box<dyn Target>, Error> {
+        Err(Error::new(format!("{} cannot start an editor", self.abilities().name)))
+    }
+
     /// Makes later traces hold [`Trace::hits`], where the target can see its commands' source.
     fn track_hits(&mut self) {}
 

@@ -9,7 +9,7 @@ mod reply;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use caretcheck_core::{Abilities, Command, Cursor, Domain, Error, RelatedDoc};
+use caretcheck_core::{Abilities, Command, Cursor, Domain, Error, Original, RelatedDoc};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use case::{WireCase, WireStep};
@@ -178,6 +178,8 @@ pub(crate) struct Description {
     modes: Vec<String>,
     #[serde(default, skip_serializing)]
     needs: Vec<Vec<WireStep<'static>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original: Option<Original>,
 }
 
 impl Description {
@@ -194,7 +196,7 @@ impl Description {
         }
         lines.extend(command.tagged().map(|(tag, code)| format!("@{tag} {code}")));
         let params = command.params.into_iter().map(|param| param.name).collect();
-        let Command { name, source, related, modes, .. } = command;
+        let Command { name, source, related, modes, original, .. } = command;
         Self {
             name,
             doc: Some(lines.join("\n")),
@@ -203,6 +205,7 @@ impl Description {
             related,
             modes,
             needs: Vec::new(),
+            original,
         }
     }
 
@@ -217,6 +220,7 @@ impl Description {
             related: self.related.clone(),
             modes: self.modes.clone(),
             needs: self.needs.iter().map(steps).collect(),
+            original: self.original.clone(),
             ..command
         })
     }

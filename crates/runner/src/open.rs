@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use caretcheck_core::{
-    Abilities, COUNT, Case, Command, Error, Event, Globs, Rejection, Statement, Target, Trace,
+    Abilities, COUNT, Case, Command, Error, Event, Globs, Rejection, Selection, State, Statement,
+    Target, Trace, run_all,
 };
-use caretcheck_editors::{Driver, Launch};
+use caretcheck_editors::{Driver, Launch, driver_named};
 use caretcheck_script::{LibraryFile, LibrarySpec, RhaiTarget};
 
 use crate::files::has_extension;
@@ -16,6 +17,18 @@ use crate::toml_file;
 
 impl TargetSpec {
     pub fn open(&self) -> Result<Box<dyn Target>, Error> {
+        Ok(Box::new(self.prepare()?))
+    }
+
+    /// With `label` after its name, as in `Emacs 30.1 (old)`, to tell it from another of its kind.
+    pub fn open_as(&self, label: &str) -> Result<Box<dyn Target>, Error> {
+        let mut target = self.prepare()?;
+        let name = format!("{} ({label})", target.abilities().name);
+        target.renamed = Some(Abilities { name, ..target.abilities().clone() });
+        Ok(Box::new(target))
+    }
+
+    fn prepare(&self) -> Result<Prepared, Error> {
         check_exist(&self.all_loads())?;
         let entry = self.configured.as_ref().map(|configured| &configured.entry);
         let configured_timeout = entry.and_then(|entry| entry.timeout).map(|seconds| seconds.0);
@@ -39,13 +52,9 @@ impl TargetSpec {
         let driver = if let Kind::Editor(driver, _) = self.kind { Some(driver) } else { None };
         let setups = self.all_setups().into_iter().map(Arc::from).collect();
         let language = self.language.as_deref().map(Arc::from);
-        Ok(Box::new(Prepared {
-            target,
-            language,
-            setups,
-            configured: self.configured.clone(),
-            driver,
-        }))
+        let bare = driver.map(|_| Self { timeout: launch.timeout, ..Self::of(self.kind.clone()) });
+        let configured = self.configured.clone();
+        Ok(Prepared { target, language, setups, configured, driver, bare, renamed: None })
     }
 
     /// The Rhai code that conditions can call: the library itself, or for an editor its `.rhai` loads.
@@ -105,6 +114,25 @@ struct Prepared {
     setups: Vec<Arc<str>>,
     configured: Option<Arc<Configured>>,
     driver: Option<&'static Driver>,
+    /// The same editor, with nothing loaded.
+    bare: Option<TargetSpec>,
+    renamed: Option<Abilities>,
+}
+
+/// The first installed editor that has the commands of `name`.
+fn open_editor(name: &str) -> Result<Box<dyn Target>, Error> {
+    let names = if name == "vim" { &["nvim", "vim"][..] } else { &[name] };
+    let mut errors = Vec::new();
+    for driver in names.iter().filter_map(|name| driver_named(name)) {
+        match TargetSpec::of(Kind::Editor(driver, None)).open() {
+            Ok(editor) => return Ok(editor),
+            Err(error) => errors.push(error),
+        }
+    }
+    Err(errors
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| Error::new(format!("there is no editor `{name}`"))))
 }
 
 /// The parameters of a command with modes are the keys that an editor saw it read. Those in the
@@ -118,7 +146,7 @@ fn forget_what_it_reads(command: &mut Command) {
 
 impl Target for Prepared {
     fn abilities(&self) -> &Abilities {
-        self.target.abilities()
+        self.renamed.as_ref().unwrap_or_else(|| self.target.abilities())
     }
 
     fn commands(&mut self, globs: &Globs) -> Result<Vec<Command>, Error> {
@@ -161,6 +189,23 @@ impl Target for Prepared {
         };
         let cases: Vec<Case> = cases.iter().map(prepared).collect();
         self.target.run(&cases)
+    }
+
+    fn open_original(&self, editor: Option<&str>) -> Result<Box<dyn Target>, Error> {
+        let mut bare = match (editor, &self.bare) {
+            (Some(name), _) => return open_editor(name),
+            (None, Some(bare)) => bare.prepare()?,
+            (None, None) => return self.target.open_original(None),
+        };
+        // The options that the user's setup sets hold for both. What needs the package fails here.
+        let start = State::new("a b", Selection::at(0))?;
+        for code in &self.setups {
+            let case = Case { setup: vec![code.clone()], ..Case::new(start.clone(), Vec::new()) };
+            if run_all(&mut bare, &[case])?.remove(0).is_ok() {
+                bare.setups.push(code.clone());
+            }
+        }
+        Ok(Box::new(bare))
     }
 
     fn track_hits(&mut self) {

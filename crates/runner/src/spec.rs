@@ -120,7 +120,7 @@ impl TargetSpec {
             || !did_you_mean(word, names).is_empty())
     }
 
-    fn of(kind: Kind) -> Self {
+    pub(crate) fn of(kind: Kind) -> Self {
         Self {
             kind,
             configured: None,

@@ -16,9 +16,18 @@ pub(crate) fn keep_clearest<Tag>(kept: &mut Vec<(Tag, Finding)>, tag: Tag, new: 
         if obscurity(&new) < obscurity(&old.1) {
             *old = (tag, new);
         }
+    } else if kept.iter().any(|(_, old)| is_explained_by(&new, old)) {
+        // It adds nothing.
     } else if !new.is_fatal() || kept.iter().filter(same_oracle).count() < MOST_FATAL_CAUSES {
+        kept.retain(|(_, old)| !is_explained_by(old, &new));
         kept.push((tag, new));
     }
+}
+
+/// A difference with one circumstance may have a cause of its own, which only shrinking can tell.
+/// There are too many with several to shrink them all.
+fn is_explained_by(narrow: &Finding, wide: &Finding) -> bool {
+    !narrow.replayed && narrow.circumstances() > 1 && narrow.is_narrower_than(wide)
 }
 
 /// Those of `new` that show a bug which neither `known` nor a clearer one shows, the most certain first.
@@ -83,10 +92,15 @@ fn repeats(new: &Finding, old: &Finding) -> bool {
 }
 
 /// Lower is better. An earlier run's case stays, so that its file does. Editors often differ on
-/// purpose over emoji, so plain text comes before small size.
+/// purpose over emoji, so plain text comes before small size. So does valid text.
 fn obscurity(finding: &Finding) -> impl Ord + use<> {
     let case = finding.fault.case();
-    (!finding.replayed, !case.start.text().is_ascii(), rank(case))
+    (
+        !finding.replayed,
+        !case.start.text().is_ascii(),
+        !finding.fault.is_valid(&case.start),
+        rank(case),
+    )
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 use caretcheck_core::Outcome;
 
 use crate::observation::Observation;
+use crate::symptom;
 
 /// One wrong behaviour, shown on one case.
 #[derive(Debug, Clone, PartialEq)]
@@ -10,6 +11,9 @@ pub struct Finding {
     pub command: String,
     /// The same for every case that fails in the same way, also after the source is edited.
     pub cause: String,
+    /// For a difference between two targets, whose cause is only its kind: what tells it from the
+    /// others of that kind. Otherwise empty.
+    pub symptom: String,
     /// Other commands that crash at the same place.
     pub also: Vec<String>,
     pub reason: String,
@@ -55,6 +59,8 @@ pub enum Basis {
     Certain,
     /// Another target.
     Reference,
+    /// The command that it replaces or imitates.
+    Original,
     /// Rules that read names and docstrings.
     Prose,
     /// A model that reads docstrings.
@@ -64,7 +70,7 @@ pub enum Basis {
 impl OracleInfo {
     /// Whether it may misread the documentation, so that a person must confirm what it finds.
     pub fn only_suspects(&self) -> bool {
-        matches!(self.basis, Basis::Prose | Basis::Judge)
+        matches!(self.basis, Basis::Original | Basis::Prose | Basis::Judge)
     }
 }
 
@@ -80,6 +86,7 @@ impl Finding {
             oracle,
             command: command.to_owned(),
             cause,
+            symptom: String::new(),
             also: Vec::new(),
             reason,
             quote: String::new(),
@@ -93,8 +100,17 @@ impl Finding {
     }
 
     /// Two findings with the same key are one bug.
-    pub fn key(&self) -> [&str; 3] {
-        [&self.command, self.oracle.word, &self.cause]
+    pub fn key(&self) -> [&str; 4] {
+        [&self.command, self.oracle.word, &self.cause, &self.symptom]
+    }
+
+    /// Whether this is the difference that `wide` is, in further circumstances.
+    pub(crate) fn is_narrower_than(&self, wide: &Self) -> bool {
+        self.key()[..3] == wide.key()[..3] && symptom::is_narrower(&self.symptom, &wide.symptom)
+    }
+
+    pub(crate) fn circumstances(&self) -> usize {
+        symptom::circumstances_in(&self.symptom).count()
     }
 
     /// Whether the step at fault left no state, as in a crash or a hang.

@@ -23,6 +23,7 @@ mod stats;
 mod steering;
 mod subject;
 mod summarize;
+mod symptom;
 #[cfg(test)]
 mod testing;
 mod worker;
@@ -35,7 +36,7 @@ pub use generate::{
 };
 pub use observation::Observation;
 pub use options::{DEFAULT_CASES, Options, Pick, Shard};
-pub use oracle::{CLAIM, DIFFERENCE_KINDS, JUDGE, oracle_named};
+pub use oracle::{CLAIM, DIFFERENCE_KINDS, EXAMPLE, JUDGE, oracle_named};
 pub use schedule::{Progress, search};
 pub use subject::{Accepted, Pairing, Rule, Subject};
 pub use summarize::{CheckCount, CommandResult, Unusual};

@@ -48,6 +48,13 @@ impl Observation {
         self.case.steps.len() == 1 && self.case.start.others().is_empty()
     }
 
+    /// Whether the brackets and strings of `start` are closed, as far as this case has a language.
+    pub(crate) fn is_valid(&self, start: &State) -> bool {
+        let syntax = self.trace.start.syntax();
+        self.case.language.is_none() && syntax.language.is_none()
+            || syntax.is_balanced(start.text())
+    }
+
     /// The last step alone, from the state that it began in.
     pub(crate) fn last_step_alone(&self) -> Case {
         let changed = self.before().side.changed_since(&self.trace.start.side);

@@ -5,10 +5,12 @@ use std::ops::Range;
 use caretcheck_core::{Case, Command, Domain, Error, Selection, Side, State, Step, Value};
 use rustc_hash::FxHashSet;
 
+use crate::explore::Task;
 use crate::finding::Finding;
 use crate::generate::{boundaries, may_omit_count};
 use crate::observation::{Observation, PLAIN, rank};
 use crate::oracle::{CheckResult, Oracle};
+use crate::symptom::{EDGE, adds_only_edge, effect_in};
 use crate::worker::Worker;
 
 /// Candidates go to the target this many at a time, so that an editor's round trip is shared.
@@ -19,23 +21,65 @@ const MOST_SLOW_RUNS: usize = 4_000;
 /// Pairs of places are tried only in a text this short.
 const SHORT: usize = 24;
 
+/// Shrinks each finding, which comes with the index of its oracle. Those that turn out to have the
+/// cause of another are dropped.
+pub(crate) fn shrink_all(
+    worker: &mut Worker,
+    task: &Task,
+    findings: &mut Vec<(usize, Finding)>,
+) -> Result<(), Error> {
+    findings.sort_by_key(|(_, it)| (!it.replayed, it.circumstances()));
+    let mut done: Vec<(usize, Finding)> = Vec::new();
+    for (oracle, mut finding) in findings.drain(..) {
+        if !finding.replayed {
+            // Another command's own search shrinks its hang.
+            let is_own = finding.command == task.subject.command.name;
+            let hangs = if is_own { 3 * worker.most_hangs() } else { 1 };
+            finding = shrink(worker, &task.oracles[oracle..=oracle], finding, hangs, &done)?;
+        }
+        // Without the time to shrink it, there is no telling that its circumstances matter.
+        let is_unshrunk = !finding.replayed && worker.limit.is_reached();
+        let repeats = |old: &Finding| {
+            old.key() == finding.key() || is_unshrunk && finding.is_narrower_than(old)
+        };
+        if !done.iter().any(|(_, old)| repeats(old)) {
+            done.push((oracle, finding));
+        }
+    }
+    let all: Vec<Finding> = done.iter().map(|(_, finding)| finding.clone()).collect();
+    done.retain(|(_, it)| {
+        let is_same_inside = |wide: &Finding| {
+            it.is_narrower_than(wide) && adds_only_edge(&it.symptom, &wide.symptom)
+        };
+        it.replayed || !all.iter().any(is_same_inside)
+    });
+    *findings = done;
+    Ok(())
+}
+
 /// `oracle` holds the one that made the finding. Each candidate that hangs may cost a timeout, so
-/// shrinking ends after `hangs` of them.
+/// shrinking ends after `hangs` of them. It also ends on coming to the cause of a finding that is `done`.
 pub(crate) fn shrink(
     worker: &mut Worker,
     oracle: &[Box<dyn Oracle>],
     mut best: Finding,
     mut hangs: u64,
+    done: &[(usize, Finding)],
 ) -> Result<Finding, Error> {
     let most_runs = if worker.cx.abilities.in_process { MOST_RUNS } else { MOST_SLOW_RUNS };
     let mut tried = FxHashSet::default();
     'smaller: loop {
+        if done.iter().any(|(_, old)| old.key() == best.key()) {
+            return Ok(best);
+        }
         let fault = best.fault.clone();
+        let is_valid = fault.is_valid(&fault.case().start);
         let commands: Vec<_> =
             fault.case().steps.iter().map(|step| worker.cx.command(step.command()?)).collect();
         let limit = rank(fault.case());
         let mut candidates = candidates(&fault, &commands)
-            .filter(|case| is_whole(&case.start) && rank(case) < limit);
+            .filter(|case| is_whole(&case.start) && rank(case) < limit)
+            .filter(|case| !is_valid || fault.is_valid(&case.start));
         while hangs > 0 && tried.len() < most_runs && !worker.limit.is_reached() {
             let mut batch: Vec<Case> =
                 candidates.by_ref().filter(|case| tried.insert(case.clone())).take(BATCH).collect();
@@ -48,16 +92,45 @@ pub(crate) fn shrink(
             hangs -= u64::from(seen.last().is_some_and(|last| last.trace().hung()));
             let results = worker.check(oracle, &seen)?.results.into_iter().flatten();
             let same = results.filter_map(|result| match result {
-                CheckResult::Broken(finding) if finding.key() == best.key() => Some(*finding),
+                CheckResult::Broken(finding) if has_same_symptom(&finding, &best) => Some(*finding),
                 _ => None,
             });
-            if let Some(smaller) = same.min_by_key(|finding| rank(finding.fault.case())) {
+            let order =
+                |it: &Finding| (!fault.is_valid(&it.fault.case().start), rank(it.fault.case()));
+            if let Some(smaller) = same.min_by_key(order) {
                 best = smaller;
                 continue 'smaller;
             }
         }
         return Ok(best);
     }
+}
+
+/// A command that moves or edits wrongly must not shrink to one that has nothing to do, which may
+/// break the same check and be harmless.
+fn has_same_symptom(new: &Finding, old: &Finding) -> bool {
+    let action = |Finding { fault, .. }: &Finding| {
+        let after = fault.after()?;
+        Some((after.same_text(fault.before()), after.same_text_and_selections(fault.before())))
+    };
+    if is_one_caret_of(new, old) {
+        return true;
+    }
+    new.key()[..3] == old.key()[..3]
+        && effect_in(&new.symptom) == effect_in(&old.symptom)
+        && new.circumstances() <= old.circumstances()
+        && (old.symptom.contains(EDGE) || !new.symptom.contains(EDGE))
+        && (!new.symptom.is_empty() || action(new) == action(old))
+}
+
+/// A difference at a further caret counts as one of selections. Alone, that caret shows its real kind.
+fn is_one_caret_of(new: &Finding, old: &Finding) -> bool {
+    let (lone, several) = (&new.fault.case().start, &old.fault.case().start);
+    old.cause == "selection"
+        && !old.symptom.is_empty()
+        && lone.others().is_empty()
+        && lone.same_text(several)
+        && several.others().contains(&lone.primary())
 }
 
 /// Shrinking must not lead to a start that no generator would make.
@@ -119,7 +192,33 @@ fn candidates<'a>(
         .into_iter()
         .chain(simpler_start(case))
         .chain(simpler_arguments(case, commands));
-    simpler.chain(cuts).chain(pairs).chain(plainer).chain(moved_carets(case, places))
+    let groups = groups(case.start.text()).into_iter().flat_map(move |group| {
+        let (open, close) = (group.start..group.start + 1, group.end - 1..group.end);
+        let (earlier, later) = (0..group.start, group.end..case.start.len_chars());
+        let both = |late, early| cut(&cut(case, &late)?, &early);
+        [both(later, earlier), cut(case, &group), both(close, open)]
+    });
+    // A count may only be what carries the caret to the place that matters.
+    let elsewhere = simpler_arguments(case, commands).into_iter().take(1);
+    let carets = places.clone();
+    let elsewhere =
+        elsewhere.flat_map(move |it| moved_carets(&it, carets.clone()).collect::<Vec<_>>());
+    let smaller = simpler.chain(cuts).chain(groups.flatten()).chain(pairs).chain(plainer);
+    smaller.chain(moved_carets(case, places)).chain(elsewhere)
+}
+
+/// Each pair of brackets or double quotes with what it holds, in chars, the outer ones first.
+fn groups(text: &str) -> Vec<Range<usize>> {
+    let (mut open, mut groups) = (Vec::new(), Vec::new());
+    for (at, c) in text.chars().enumerate() {
+        if let Some((start, _)) = open.pop_if(|(_, closer)| *closer == c) {
+            groups.push(start..at + 1);
+        } else if let Some(kind) = "([{\"".find(c) {
+            open.push((at, char::from(b")]}\""[kind])));
+        }
+    }
+    groups.reverse();
+    groups
 }
 
 fn fewer_steps(fault: &Observation) -> Vec<Case> {

@@ -9,6 +9,7 @@ use crate::classes::Classes;
 use crate::duplicates::keep_clearest;
 use crate::finding::Finding;
 use crate::observation::{Observation, rank};
+use crate::oracle::Agreement;
 
 const MOST_MESSAGES: usize = 5;
 
@@ -27,6 +28,8 @@ pub(crate) struct Stats {
     pub findings: Vec<(usize, Finding)>,
     /// The indices of the accepted differences that were seen.
     pub accepted: BTreeSet<usize>,
+    /// With the command's original.
+    pub agreement: Agreement,
     /// The places in the source that were reached.
     pub sites: BTreeSet<u32>,
     /// Why the first case that could not be run, or asked for input, did so.
@@ -153,6 +156,7 @@ impl Stats {
             keep_clearest(&mut self.findings, oracle, finding);
         }
         self.accepted.extend(later.accepted);
+        self.agreement.merge(later.agreement);
         self.sites.extend(later.sites);
         self.obstacle = self.obstacle.take().or(later.obstacle);
     }

@@ -15,6 +15,10 @@ pub struct Subject {
     pub given: Vec<Case>,
     /// Its counterpart on the reference target.
     pub pairing: Option<Pairing>,
+    /// The name and version of the editor that has its original, if it is to be compared with that.
+    pub original_editor: Option<String>,
+    /// The cases in its documentation, which others grow from.
+    pub examples: Vec<Case>,
 }
 
 /// A condition that should hold after each run from one caret that did not refuse.

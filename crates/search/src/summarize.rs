@@ -10,8 +10,8 @@ use crate::explore::Task;
 use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::options::{Options, Pick};
-use crate::oracle::{CheckResult, Oracle};
-use crate::shrink::shrink;
+use crate::oracle::{CheckResult, ORIGINAL, Oracle};
+use crate::shrink::{shrink, shrink_all};
 use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
 
@@ -80,12 +80,9 @@ pub(crate) fn summarize(
         discover::noteworthy(task.subject, &task.candidates, &stats.candidates)
             .partition(|index| stats.candidates[*index].failed == 0);
     let (mut unusual, mut unreached) = (Vec::new(), Vec::new());
+    keep_rare_disagreements(task, &mut stats, false);
     if let Some(worker) = worker {
-        for (oracle, finding) in stats.findings.iter_mut().filter(|(_, it)| !it.replayed) {
-            // Another command's own search shrinks its hang.
-            let hangs = if finding.command == command.name { 3 * worker.most_hangs() } else { 1 };
-            *finding = shrink(worker, &task.oracles[*oracle..=*oracle], finding.clone(), hangs)?;
-        }
+        shrink_all(worker, task, &mut stats.findings)?;
         unusual = exceptions(worker, task, &stats, nearly)?;
         let statements = worker.target.statements(&command.name, &stats.sites);
         let mut statements = worker.limit.unless_aborted(statements)?;
@@ -93,8 +90,13 @@ pub(crate) fn summarize(
         unreached = statements.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
         unreached.dedup();
     }
+    keep_rare_disagreements(task, &mut stats, true);
     let applied = stats.applied.iter().filter(|applied| applied.cases > 0);
     let check = |(oracle, applied): (&dyn Oracle, &Applied)| {
+        // A command that is unlike its original was not checked against it.
+        if oracle.info() == &ORIGINAL && applied.cases == 0 {
+            return None;
+        }
         Some(CheckCount { what: oracle.label()?, cases: applied.cases, oracle: oracle.info() })
     };
     let last_tenth = counts.classed - counts.classed / 10;
@@ -127,6 +129,18 @@ pub(crate) fn summarize(
     })
 }
 
+/// Drops the disagreements with the command's original that may be meant, and the count of such cases.
+fn keep_rare_disagreements(task: &Task, stats: &mut Stats, are_shrunk: bool) {
+    let Some(oracle) = task.oracles.iter().position(|it| it.info() == &ORIGINAL) else { return };
+    let (command, agreement) = (&task.subject.command, &stats.agreement);
+    stats.findings.retain(|(at, it)| {
+        *at != oracle || it.replayed || agreement.supports(command, it, are_shrunk)
+    });
+    let applied = &mut stats.applied[oracle];
+    applied.cases = agreement.cases_checked(command);
+    applied.independent = applied.independent.min(applied.cases);
+}
+
 /// The smallest exceptions to the rarest broken of these candidate laws, unless a finding shows them.
 fn exceptions(
     worker: &mut Worker,
@@ -140,7 +154,7 @@ fn exceptions(
         let (oracle, tally) = (&task.candidates[index..=index], &stats.candidates[index]);
         let result = worker.check(oracle, tally.exception.as_slice())?.results.remove(0).pop();
         let Some(CheckResult::Broken(finding)) = result else { continue };
-        let mut finding = shrink(worker, oracle, *finding, worker.most_hangs())?;
+        let mut finding = shrink(worker, oracle, *finding, worker.most_hangs(), &[])?;
         let usual = finding.reason.replace("it should hold that ", "");
         finding.reason = format!("{usual} in all but {} of {} cases", tally.failed, tally.tried);
         finding.quote.clear();

@@ -1,5 +1,6 @@
 //! One thread's open targets. It runs cases, and holds oracles against them.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -58,6 +59,9 @@ pub(crate) struct Worker<'a> {
     /// The same target again, opened at the first sweep.
     untracked: Option<Box<dyn Target>>,
     reference: Option<Box<dyn Target>>,
+    /// The editors of the subjects' originals, each opened when it is first needed. Where there is
+    /// no reference, they take its place.
+    originals: FxHashMap<Option<&'a str>, Box<dyn Target>>,
     any_requires: bool,
     /// The results so far in this chunk. None for a case that could not be run.
     known: FxHashMap<FollowUp, Option<Observation>>,
@@ -147,6 +151,7 @@ impl<'a> Worker<'a> {
             open: targets.open,
             untracked: None,
             reference,
+            originals: FxHashMap::default(),
             any_requires: all.iter().any(|subject| !subject.command.requires.is_empty()),
             known: FxHashMap::default(),
         })
@@ -192,6 +197,17 @@ impl<'a> Worker<'a> {
     ) -> Result<Vec<Result<Observation, Rejection>>, Error> {
         let target = match (&mut self.reference, &mut self.untracked) {
             (Some(reference), _) if on_reference => reference,
+            (None, _) if on_reference => {
+                let editor =
+                    self.cx.subject.command.original.as_ref().and_then(|it| it.editor.as_deref());
+                match self.originals.entry(editor) {
+                    Entry::Occupied(open) => open.into_mut(),
+                    Entry::Vacant(slot) => match self.target.open_original(editor) {
+                        Ok(opened) => slot.insert(opened),
+                        Err(error) => return self.limit.unless_aborted(Err(error)),
+                    },
+                }
+            }
             _ if !self.sweeping => &mut self.target,
             (_, Some(target)) => target,
             (_, unopened) => unopened.insert((self.open)()?),
@@ -292,7 +308,7 @@ impl<'a> Worker<'a> {
                         Ok(seen) => seen.outcome().message(),
                         Err(rejection) => Some(&*rejection.reason),
                     };
-                    if let (Some(fault), true) = (fault, on_reference) {
+                    if let (Some(fault), true) = (fault, on_reference && self.reference.is_some()) {
                         checked.reference_fault.get_or_insert_with(|| fault.into());
                     }
                     let Ok(seen) = result else { continue };

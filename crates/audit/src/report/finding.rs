@@ -13,6 +13,9 @@ pub struct FindingEntry {
     #[serde(serialize_with = "write_oracle", deserialize_with = "read_oracle")]
     pub oracle: &'static OracleInfo,
     pub cause: String,
+    /// What tells a difference from the others with its cause.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub symptom: String,
     /// Other commands that crash at the same place.
     #[serde(default)]
     pub also: Vec<String>,
@@ -76,6 +79,7 @@ impl FindingEntry {
             oracle: finding.oracle,
             also: finding.also.clone(),
             cause: finding.cause.clone(),
+            symptom: finding.symptom.clone(),
             reason: finding.reason.clone(),
             quote: (!finding.quote.is_empty()).then(|| finding.quote.clone()),
             args: fault.step().args().to_vec(),
@@ -105,8 +109,8 @@ impl FindingEntry {
     }
 
     /// As [`Finding::key`].
-    pub(crate) fn key(&self) -> [&str; 3] {
-        [&self.command, self.oracle.word, &self.cause]
+    pub(crate) fn key(&self) -> [&str; 4] {
+        [&self.command, self.oracle.word, &self.cause, &self.symptom]
     }
 
     /// Exceptions in a million cases.

@@ -155,13 +155,15 @@ impl Pending {
     /// Whether what it expects comes from a model, and no person has approved that.
     pub fn has_proposal(&self) -> bool {
         let is_suspect = self.settings.has_origin("suspect");
-        self.settings.has_origin("proposed") || is_suspect && self.expected().is_some()
+        self.settings.has_origin("proposed")
+            || is_suspect && self.settings.note("proposed").is_some()
     }
 
-    /// The result that a model proposed or a reference gave.
+    /// The result that a model proposed, an example shows or a reference gave.
     pub fn expected(&self) -> Option<State> {
         if self.settings.has_origin("suspect") {
-            return parse_state(self.settings.note("proposed")?, &Notation::default()).ok();
+            let written = self.settings.note("proposed").or(self.settings.note("expected"))?;
+            return parse_state(written, &Notation::default()).ok();
         }
         self.test.last_expectations().iter().find_map(|item| match &item.action {
             Action::Expect(Expectation::State(state)) => Some(state.clone()),

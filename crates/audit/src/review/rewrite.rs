@@ -34,7 +34,7 @@ pub(super) fn decided_test(
     settings.origin = Some(Origin::new(origin, details));
     // The person has read today's docstring, which may not be the one that the search read.
     let doc = pending.command.as_deref().map(|command| ("doc", doc_hash(command)));
-    settings.notes.retain(|(key, _)| key != "proposed");
+    settings.notes.retain(|(key, _)| key != "proposed" && key != "expected");
     for (key, text) in doc.into_iter().chain([(NOTE, decision.ruling().word().to_owned())]) {
         settings.notes.retain(|(known, _)| known != key);
         settings.notes.push((key.to_owned(), text.as_str().into()));

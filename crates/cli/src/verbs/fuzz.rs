@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use caretcheck_audit::{Differences, Request, Reviewer, SUITE};
+use caretcheck_audit::{Differences, Request, Reviewer, SUITE, one_line};
 use caretcheck_core::{Error, OpenTarget};
-use caretcheck_runner::Overrides;
+use caretcheck_runner::{Revision, TargetSpec, files};
 use caretcheck_search::{Options, Shard, Targets};
 
 use crate::args::{Selection, duration, inputs_of_target, typed};
 use crate::destinations::{Destination, Kind};
 use crate::log::Log;
-use crate::output::{Output, Status, shell_word};
+use crate::output::{Output, Status, shell_word, shown};
 use crate::reports::{Lcov, Reports};
 use crate::searching::{Bar, Generators};
 
@@ -60,7 +60,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Comparing with another target")]
 struct Reference {
-    /// The target whose results count as right
+    /// The target whose results count as right, or git:REV for this one as it was at that commit
     #[arg(long, value_name = "TARGET")]
     against: Option<String>,
     /// A file or folder for the reference to load; may be repeated
@@ -75,6 +75,43 @@ struct Reference {
     /// A TOML file of name pairs and accepted differences
     #[arg(long, value_name = "FILE", requires = "against")]
     differences: Option<PathBuf>,
+}
+
+impl Reference {
+    /// The commit that `git:REV` names.
+    fn revision(&self, own: &TargetSpec) -> Result<Option<Revision>, Error> {
+        let Some(revision) = self.against.as_deref().and_then(|it| it.strip_prefix("git:")) else {
+            return Ok(None);
+        };
+        let flag = format!("--against git:{revision}");
+        Revision::of(own, revision).map(Some).map_err(|error| error.within(flag))
+    }
+
+    /// The reference, and what findings say of it where its editor's name is not enough.
+    fn resolve(
+        &self,
+        own: &TargetSpec,
+        revision: Option<&Revision>,
+    ) -> Result<Option<(TargetSpec, Option<String>)>, Error> {
+        let Some(written) = &self.against else { return Ok(None) };
+        let (mut spec, mut label) = match revision {
+            Some(Revision { spec, commit, .. }) => {
+                (spec.clone(), format!("{written}, commit {commit}"))
+            }
+            None => (TargetSpec::parse(Some(written), ".".as_ref())?, written.clone()),
+        };
+        spec.timeout = own.timeout;
+        spec.loads.extend(self.against_load.iter().map(|load| files::absolute(load)));
+        spec.setups.extend(self.against_setup.iter().cloned());
+        let loads = self.against_load.iter().map(|load| load.display().to_string());
+        let additions: Vec<String> =
+            loads.chain(self.against_setup.iter().map(|it| one_line(it))).collect();
+        if !additions.is_empty() {
+            label += &format!(" with {}", additions.join(" and "));
+        }
+        let is_bare_editor = spec.editor() == Some(&label);
+        Ok(Some((spec, (!is_bare_editor).then_some(label))))
+    }
 }
 
 fn shard(written: &str) -> Result<Shard, String> {
@@ -132,17 +169,14 @@ pub(crate) fn search(
 ) -> Result<Status, Error> {
     let (mut spec, globs) = args.selection.resolve()?;
     spec.coverage = args.lcov.counts();
-    let Reference { against, against_load, against_setup, map, differences } = &args.reference;
-    let overrides = Overrides {
-        target: against.clone(),
-        loads: against_load.clone(),
-        setups: against_setup.clone(),
-        language: None,
-        timeout: spec.timeout,
-        coverage: None,
-    };
-    let reference =
-        against.as_ref().map(|_| overrides.spec(&Default::default(), ".".as_ref())).transpose()?;
+    let Reference { against, map, differences, .. } = &args.reference;
+    let revision = args.reference.revision(&spec)?;
+    for path in revision.iter().flat_map(|revision| &revision.untracked) {
+        let note =
+            format!("git does not track {}, so both targets have it as it is now", shown(path));
+        bar.say_above(|| output.aside(note));
+    }
+    let reference = args.reference.resolve(&spec, revision.as_ref())?;
     let mut differences =
         differences.as_deref().map(Differences::read).transpose()?.unwrap_or_default();
     differences.flags.extend(map.iter().cloned());
@@ -155,8 +189,10 @@ pub(crate) fn search(
         ..args.generators.options(&spec)?.limited(args.cases, args.time)
     };
     let mut log = args.log.as_deref().map(Log::create).transpose()?;
-    let (open, open_reference) =
-        (|| spec.open(), reference.as_ref().map(|reference| move || reference.open()));
+    let open = || spec.open();
+    let open_reference = reference.as_ref().map(|(reference, label)| {
+        move || label.as_ref().map_or_else(|| reference.open(), |label| reference.open_as(label))
+    });
     let reference = open_reference.as_ref().map(|open| open as &OpenTarget);
     let mut request = Request {
         spec: Some(&spec),

@@ -48,7 +48,7 @@ impl<'a> Task<'a> {
         let command = &subject.command;
         Ok(Self {
             subject,
-            hints: Hints::of(command),
+            hints: Hints::of(command).with_examples(&subject.examples),
             oracles: oracles_of(subject)?,
             candidates: if options.discover {
                 discover::candidates(command, others)

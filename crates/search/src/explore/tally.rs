@@ -7,7 +7,7 @@ use super::Explorer;
 use crate::duplicates::keep_clearest;
 use crate::generate::Provenance;
 use crate::observation::Observation;
-use crate::oracle::CheckResult;
+use crate::oracle::{CheckResult, ORIGINAL};
 use crate::{behaviour, discover};
 
 /// Each relation that nobody declared is tried on this many cases of a chunk.
@@ -23,6 +23,9 @@ impl Explorer<'_, '_> {
                 {
                     self.stats.applied[oracle].cases += 1;
                     self.stats.applied[oracle].independent += u64::from(independent[index]);
+                }
+                if self.task.oracles[oracle].info() == &ORIGINAL && tallying != Tallying::Replayed {
+                    self.stats.agreement.count(&self.task.subject.command, &seen[index], &result);
                 }
                 match result {
                     CheckResult::NotApplicable | CheckResult::Held => {}

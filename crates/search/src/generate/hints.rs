@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use caretcheck_core::{Command, Domain};
+use caretcheck_core::{Case, Command, Domain};
 
 use rustc_hash::FxHashSet;
 
@@ -25,6 +25,8 @@ pub(crate) struct Hints {
     kinds: FxHashSet<u32>,
     pub reads_selection: bool,
     pub pastes: bool,
+    /// The cases in its documentation.
+    pub examples: Vec<Case>,
 }
 
 impl Hints {
@@ -77,7 +79,20 @@ impl Hints {
             || command.requires.iter().any(|code| code.contains("anchor !="));
         let pastes = mentions("yank paste put clipboard register append")
             || command.source.contains("clipboard");
-        Self { mentioned, literals, choices, special, kinds, reads_selection, pastes }
+        Self {
+            mentioned,
+            literals,
+            choices,
+            special,
+            kinds,
+            reads_selection,
+            pastes,
+            examples: Vec::new(),
+        }
+    }
+
+    pub(crate) fn with_examples(self, examples: &[Case]) -> Self {
+        Self { examples: examples.to_vec(), ..self }
     }
 
     /// Every topic, with whether it is mentioned.

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod draw;
+mod example;
 mod excerpt;
 mod grammar;
 mod hints;
@@ -16,6 +17,7 @@ mod sequence;
 mod swarm;
 mod tiny;
 mod topics;
+mod words;
 
 use caretcheck_core::{Abilities, Case, Command, Cursor, Selection, did_you_mean};
 
@@ -51,6 +53,8 @@ pub static GENERATORS: &[Generator] = &[
     Generator { name: "tiny", turns: [2, 2], grows: false, draw: tiny::draw },
     Generator { name: sequence::NAME, turns: [2, 2], grows: true, draw: sequence::draw },
     Generator { name: language::NAME, turns: [0, 0], grows: false, draw: language::draw },
+    Generator { name: example::NAME, turns: [0, 0], grows: false, draw: example::draw },
+    Generator { name: words::NAME, turns: [0, 0], grows: false, draw: words::draw },
     Generator { name: "prose", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Prose)) },
     Generator { name: "code", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Code)) },
     Generator { name: "lisp", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Lisp)) },
@@ -68,6 +72,12 @@ pub fn generator_named(written: &str) -> Result<&'static str, String> {
     let hint = did_you_mean(written, names.iter().copied());
     let unknown = || format!("the generators are {}{hint}", names.join(", "));
     names.iter().copied().find(|name| *name == written).ok_or_else(unknown)
+}
+
+/// `round`, with a turn for the generator `name` after every so many of its own.
+fn with_turns(round: Vec<&'static Generator>, name: &str, every: usize) -> Vec<&'static Generator> {
+    let added = GENERATORS.iter().find(|generator| generator.name == name);
+    round.chunks(every).flat_map(|own| own.iter().copied().chain(added)).collect()
 }
 
 /// Draws the cases of one chunk, from generators that take turns.
@@ -95,6 +105,12 @@ impl<'a> CaseGenerator<'a> {
                 round.extend(GENERATORS.iter().filter(|generator| turn < turns(generator)));
             }
             round = language::with_turns(round, material);
+            if !hints.examples.is_empty() {
+                round = with_turns(round, example::NAME, 7);
+            }
+            if command.original.is_some() {
+                round = with_turns(round, words::NAME, 3);
+            }
         }
         let (random, companions) =
             (rand::SeedableRng::seed_from_u64(seed), material.profile.weigh(others));

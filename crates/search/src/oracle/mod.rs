@@ -5,6 +5,7 @@ mod editor_code;
 mod failure;
 mod interface;
 mod law;
+mod original;
 mod reference;
 mod relations;
 mod rule;
@@ -15,10 +16,11 @@ pub(crate) use self::context::Context;
 use self::failure::{CRASH, Failure, HANG};
 pub(crate) use self::interface::{CheckResult, FollowUp, Oracle, Oracles};
 pub(crate) use self::law::Law;
+pub(crate) use self::original::{Agreement, ORIGINAL};
 pub use self::reference::DIFFERENCE_KINDS;
 pub(crate) use self::relations::RELATIONS;
 pub(crate) use self::rule::contract;
-pub use self::rule::{CLAIM, JUDGE};
+pub use self::rule::{CLAIM, EXAMPLE, JUDGE};
 use crate::finding::OracleInfo;
 use crate::subject::Subject;
 
@@ -33,6 +35,9 @@ const ORACLES: &[(&OracleInfo, Build)] = &[
     (&rule::CONTRACT, |subject| Ok(editor_code::declared(subject))),
     (&CLAIM, |subject| Ok(rule::given(subject, &CLAIM))),
     (&JUDGE, |subject| Ok(rule::given(subject, &JUDGE))),
+    // Examples need no search, so the audit runs them itself.
+    (&EXAMPLE, |_| Ok(Vec::new())),
+    (&ORIGINAL, |subject| Ok(original::of(subject))),
     (&law::RELATION, law::declared),
     (&reference::REFERENCE, |subject| Ok(reference::of(subject))),
 ];

@@ -7,6 +7,7 @@ use super::interface::{CheckResult, FollowUp, Oracle, Oracles};
 use crate::finding::{Basis, Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::subject::{Pairing, Subject};
+use crate::symptom;
 
 pub(super) static REFERENCE: OracleInfo = OracleInfo {
     word: "reference",
@@ -64,18 +65,38 @@ impl Oracle for Pairing {
                 return Ok(CheckResult::Accepted(index));
             }
         }
-        let (command, what) = (&cx.subject.command.name, kind.replace("side", "side state"));
-        let reason = format!("the {what} differs from that of {}", cx.reference_name);
-        let finding = Finding::new(&REFERENCE, command, kind.to_owned(), reason, seen);
-        Ok(Finding { expected: Some(expected), ..finding }.into())
+        let (command, what) = (&cx.subject.command, kind.replace("side", "side state"));
+        let symptom = symptom_of(kind, cx, seen, &expected);
+        let other =
+            if self.name == command.name { String::new() } else { format!("`{}` in ", self.name) };
+        let reason =
+            format!("the {what} differs from that of {other}{}: {symptom}", cx.reference_name);
+        let finding = Finding::new(&REFERENCE, &command.name, kind.to_owned(), reason, seen);
+        Ok(Finding { symptom, expected: Some(expected), ..finding }.into())
     }
+}
+
+fn symptom_of(kind: &str, cx: &Context, seen: &Observation, expected: &Outcome) -> String {
+    let before = seen.before();
+    let (own, wanted) = (seen.after().unwrap_or(before), expected.state().unwrap_or(before));
+    let touched = symptom::touched(before, &[own, wanted]);
+    let mut circumstances = symptom::of_step(&cx.subject.command, seen);
+    circumstances.extend(
+        symptom::reaches_edge(before, &touched, cx.abilities.cursor).then_some(symptom::EDGE),
+    );
+    circumstances.extend(before.slice(touched.clone()).contains('\n').then_some("across lines"));
+    circumstances.extend(symptom::ingredients(before.slice(symptom::widened(before, touched))));
+    symptom::written(&symptom::effect(kind, before, own, expected), &circumstances)
 }
 
 /// The kind of difference in the last step, and the reference's outcome with the side state that counts.
 ///
 /// Unlike editors differ everywhere in when they beep and what they keep, so that counts only
 /// between targets with the same side state, such as two versions of one editor.
-fn difference(own: &Observation, other: &Observation) -> Option<(&'static str, Outcome)> {
+pub(super) fn difference(
+    own: &Observation,
+    other: &Observation,
+) -> Option<(&'static str, Outcome)> {
     let (after, wanted) = (own.after()?, other.after()?);
     if !own.before().same_text_and_selections(other.before()) {
         return None;

@@ -19,6 +19,8 @@ pub(super) static CONTRACT: OracleInfo = OracleInfo {
 };
 pub static CLAIM: OracleInfo =
     OracleInfo { word: "claim", certainty: 50, title: AS_DOCUMENTED, basis: Basis::Prose };
+pub static EXAMPLE: OracleInfo =
+    OracleInfo { word: "example", certainty: 55, title: AS_DOCUMENTED, basis: Basis::Prose };
 pub static JUDGE: OracleInfo =
     OracleInfo { word: "judge", certainty: 40, title: AS_DOCUMENTED, basis: Basis::Judge };
 

@@ -9,6 +9,7 @@
 
 (require 'caretcheck-docs)
 (require 'caretcheck-evil)
+(require 'caretcheck-original)
 
 (defun caretcheck-catalogue-symbols (form)
   "Return the symbols in FORM, which may be compiled."
@@ -91,7 +92,10 @@ That is a list with `prefix', `prompt', both or neither."
 
 (defun caretcheck-catalogue-describe (names)
   "Return the protocol's descriptions of the commands NAMES."
-  (vconcat (mapcar #'caretcheck-docs-add (mapcar #'caretcheck-catalogue--describe names))))
+  (vconcat (mapcar (lambda (name)
+                     (caretcheck-original-add
+                      (caretcheck-docs-add (caretcheck-catalogue--describe name))))
+                   names)))
 
 (defun caretcheck-catalogue-names (globs)
   "Return the name of every command, and the GLOBS that name any function."

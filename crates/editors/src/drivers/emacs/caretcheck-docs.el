@@ -119,17 +119,22 @@
       (nconc (caretcheck-docs--vim operator (and (not (equal operator "v")) "the operator "))
              (caretcheck-docs--vim motion "the motion or object ")))))
 
-(defun caretcheck-docs--bound (function)
-  "Return the piece for the plainest keys that evil binds its own FUNCTION to."
+(defun caretcheck-docs-evil-keys (function)
+  "Return the keys that evil binds its own FUNCTION to, the plainest first."
   (let (found)
     (pcase-dolist (`(,map . ,prefix) caretcheck-docs--evil-maps)
       (when (and (boundp map) (string-prefix-p "evil-" (symbol-name function)))
         (dolist (keys (where-is-internal function (list (symbol-value map))))
           ;; Evil gives some control keys another meaning than Vim does.
-          (unless (or found (memq nil (mapcar (lambda (event) (and (natnump event) (< ?\s event 127)))
-                                              keys)))
-            (setq found (caretcheck-docs--vim (concat prefix keys)))))))
-    found))
+          (unless (memq nil (mapcar (lambda (event) (and (natnump event) (< ?\s event 127))) keys))
+            (push (concat prefix keys) found)))))
+    (nreverse found)))
+
+(defun caretcheck-docs--bound (function)
+  "Return the piece for the plainest keys that evil binds its own FUNCTION to."
+  (let (found)
+    (dolist (keys (caretcheck-docs-evil-keys function) found)
+      (setq found (or found (caretcheck-docs--vim keys))))))
 
 (defun caretcheck-docs-add (description)
   "Return DESCRIPTION, the protocol's object for a command, with related docs."

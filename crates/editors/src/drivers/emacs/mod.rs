@@ -62,7 +62,7 @@ const FILES: &[(&str, &str)] = embed! {
     "caretcheck-evil.el" "caretcheck-input.el" "caretcheck-objects.el" "caretcheck-reset.el"
     "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el" "caretcheck-language.el"
     "caretcheck-package.el" "caretcheck-backtrace.el" "caretcheck-init.el" "caretcheck-run.el"
-    "caretcheck-traits.el"
+    "caretcheck-traits.el" "caretcheck-original.el"
 };
 
 /// Where the compiled driver is kept, but for the version of Emacs at the end of the name.

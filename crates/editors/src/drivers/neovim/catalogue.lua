@@ -98,6 +98,7 @@ function M.describe(name)
     params = params[1] and params,
     modes = modes,
     needs = as_steps(needs),
+    original = added and builtin and { name = name },
   }
 end
 

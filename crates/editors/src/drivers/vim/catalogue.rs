@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use caretcheck_core::{COUNT, Command, Domain, Error, Param, Step};
+use caretcheck_core::{COUNT, Command, Domain, Error, Original, Param, Step};
 use serde::Deserialize;
 
 use crate::drivers::vi::builtins::{Builtin, COMMANDS, NORMAL, VISUAL};
@@ -100,6 +100,9 @@ impl Catalogue {
         let mut commands: Vec<Command> = added
             .map(|(name, added)| Command {
                 related: library.related(name),
+                original: COMMANDS
+                    .contains_key(name)
+                    .then(|| Original { name: name.clone(), editor: None }),
                 ..describe(name, added)
             })
             .collect();
