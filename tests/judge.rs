@@ -1,7 +1,9 @@
 //! The audit by a judge, against a stand-in model behind a loopback server or a folder.
 
 mod model;
+mod prompts;
 mod providers;
+mod rounds;
 mod server;
 mod verbs;
 
@@ -193,6 +195,62 @@ fn silence_is_a_gap_and_wrong_docs_propose_no_fix() {
 }
 
 #[test]
+fn what_no_user_would_want_needs_no_quote_and_is_rechecked_and_reported_apart() {
+    let judge = |stands_by_it: bool| {
+        tampering(move |prompt, reply| {
+            if asks_for_verdicts(prompt) {
+                reply["faults"][0]["verdict"] = "unwanted".into();
+                reply["faults"][0]["quote"] = "".into();
+            } else if asks_again(prompt) && !stands_by_it {
+                *reply = nod(prompt);
+            }
+        })
+    };
+    let library = faulty("this.point == 0");
+    let report = audit_by(&judge(false), &project(&library), &["--json"]).exits(0).json();
+    assert_eq!(report["judge"]["dismissed"][0]["oracle"], "unwanted");
+
+    let (server, project) = (judge(true), project(&library));
+    audit_by(&server, &project, &[]).exits(1).says("The docs do not mention").says("UNWANTED");
+    let report = audit_by(&server, &project, &["--json"]).exits(1).json();
+    let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!((&finding["oracle"], &finding["consistency"]), (&json!("unwanted"), &json!(1.0)));
+    let file = finding["file"].as_str().unwrap();
+    project.run(&["flip", file]).exits(0);
+    project.run(&["test", file]).exits(1);
+    project.write("lib.rhai", CORRECT);
+    project.run(&["test", file]).exits(0);
+}
+
+#[test]
+fn a_slight_fault_hides_no_other_in_its_sentence_unless_that_is_approved() {
+    let server = tampering(|prompt, reply| {
+        let Some(fault) = reply["faults"].get(0).cloned() else { return };
+        let is_idle = |case: &Value| {
+            questions(prompt)
+                .iter()
+                .any(|(n, line)| case["case"] == *n && line.ends_with("unchanged"))
+        };
+        let (idle, others): (Vec<_>, Vec<_>) =
+            fault["cases"].as_array().unwrap().iter().cloned().partition(is_idle);
+        let entry = |because, cases| json!({ "because": because, "cases": cases, "quote": QUOTE, "verdict": "contradicts" });
+        reply["faults"] = json!([entry("None came.", idle), entry("Two came.", others)]);
+    });
+    let one = faulty("this.len == 0");
+    let two = one.replace("} this", "} if this.len > 2 { this.insert(0, \"~\"); } this");
+    let report = audit_by(&server, &project(&two), &["--json"]).exits(1).json();
+    let causes: Vec<_> =
+        report["findings"].as_array().unwrap().iter().map(|it| &it["cause"]).collect();
+    assert_eq!(causes, ["sentence 1", "sentence 1; text is left over"]);
+
+    let project = project(&one);
+    audit_by(&server, &project, &[]).exits(1);
+    project.run(&["review", "--correct"]).exits(0);
+    project.write("lib.rhai", two);
+    assert_eq!(audit_by(&server, &project, &["--json"]).exits(0).json()["approved"], 2);
+}
+
+#[test]
 fn a_judge_that_passes_corrupted_results_cannot_give_a_clean_run() {
     let server = Server::start(|_, request| says(nod(&request.prompt())));
     let run = audit_by(&server, &project(CORRECT), &["--json"])
@@ -316,7 +374,7 @@ fn a_folder_is_a_judge_in_rounds() {
     let run = || audit(&project, &["--judge", "dir:asked"]);
     run().exits(3).says("Waiting for replies to 2 prompts");
     let replies = answer_prompts(&project, |prompt| {
-        assert!(prompt.contains("\"required\":["));
+        assert!(prompt.contains("in the form of the example") && prompt.contains("\n{\""));
         model.answer(prompt)
     });
     run().exits(3).says("out; estimated)");

@@ -21,6 +21,11 @@ pub(crate) fn asks_again(prompt: &str) -> bool {
     prompt.contains("\n## Claims")
 }
 
+/// What a prompt says of each of its commands, from the name on.
+pub(crate) fn commands(prompt: &str) -> Vec<&str> {
+    prompt.split("## Command\n").skip(1).collect()
+}
+
 /// The numbered lines of a prompt, without their numbers.
 pub(crate) fn questions(prompt: &str) -> Vec<(u64, &str)> {
     let numbered = prompt.lines().filter_map(|line| line.split_once(". "));
@@ -45,25 +50,28 @@ impl Model {
             return json!({ "contracts": self.contracts });
         }
         let library = LibrarySpec { files: Vec::new(), preludes: vec![self.truth.clone()] };
-        let mut reader = Reader::new(prompt, RhaiTarget::open(&library).unwrap());
-        let (mut ok, mut wrong, mut claims) = (Vec::new(), Vec::new(), Vec::new());
-        for (number, line) in questions(prompt) {
-            let expected = reader.objection(line.trim_start_matches("From "));
-            let holds = expected.is_some() == line.contains("must NOT be");
-            claims.push(json!({ "because": "so", "claim": number, "verdict": holds.to_string() }));
-            match expected {
-                None => ok.push(number),
-                Some(expected) => {
-                    wrong.push(json!({ "case": number, "expected": expected, "with": [] }))
+        let (mut ok, mut faults, mut claims) = (Vec::new(), Vec::new(), Vec::new());
+        for section in commands(prompt) {
+            let mut reader = Reader::new(section, RhaiTarget::open(&library).unwrap());
+            let mut wrong = Vec::new();
+            for (number, line) in questions(section) {
+                let expected = reader.objection(line.trim_start_matches("From "));
+                let holds = (expected.is_some() == line.contains("must NOT be")).to_string();
+                claims.push(json!({ "because": "so", "claim": number, "verdict": holds }));
+                match expected {
+                    None => ok.push(number),
+                    Some(expected) => {
+                        wrong.push(json!({ "case": number, "expected": expected, "with": [] }))
+                    }
                 }
             }
+            let quote = reader.doc.split_inclusive('.').next();
+            faults.push(json!({ "because": "It does not.", "cases": wrong, "quote": quote, "verdict": "contradicts" }));
         }
         if asks_again(prompt) {
             return json!({ "claims": claims });
         }
-        let quote = reader.doc.split_inclusive('.').next();
-        let fault = json!({ "because": "It does not.", "cases": wrong, "quote": quote, "verdict": "contradicts" });
-        json!({ "faults": [fault], "gaps": [], "ok": ok })
+        json!({ "faults": faults, "gaps": [], "ok": ok })
     }
 }
 
@@ -92,7 +100,7 @@ impl Reader {
         let markers = named.map(|(name, at)| (name.to_owned(), marks[at].to_string()));
         Self {
             truth,
-            name: string_after(prompt, "## Command\n").split('(').next().unwrap().to_owned(),
+            name: string_after(prompt, "").split('(').next().unwrap().to_owned(),
             doc: string_after(prompt, "\nDocstring: "),
             notation: Notation::default().with_markers(&markers).unwrap(),
         }

@@ -13,9 +13,9 @@ use crate::support::Run;
 const PROVIDERS: [&str; 2] = ["anthropic:some-model", "openai:some-model"];
 const SOON: &str = "retry-after-ms: 1";
 
-/// One request, for verdicts on a correct command.
+/// One request for each command, for verdicts on it if it is correct.
 fn one_request<'a>(provider: &'a str, server: &'a Server) -> Vec<&'a str> {
-    let limits = ["--no-new-contracts", "--retries", "1"];
+    let limits = ["--no-new-contracts", "--retries", "1", "--commands-per-request", "1"];
     [&["--judge", provider, "--base-url", &server.url], &limits[..]].concat()
 }
 
@@ -249,7 +249,8 @@ fn a_killed_run_resumes() {
         _ => says(Model::new(&several_commands()).answer(&request.prompt())),
     });
     let project = project(&several_commands());
-    let args = ["--judge", PROVIDERS[1], "--base-url", &server.url, "--concurrency", "1"];
+    let singly = ["--concurrency", "1", "--commands-per-request", "1"];
+    let args = [&["--judge", PROVIDERS[1], "--base-url", &server.url], &singly[..]].concat();
     let mut child =
         audit_command(&project, &args).stderr(std::process::Stdio::null()).spawn().unwrap();
     while server.requests().len() < 3 && child.try_wait().unwrap().is_none() {

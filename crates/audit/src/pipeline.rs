@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use caretcheck_convert::{name_commands, read_tests_for_audit};
 use caretcheck_core::{Abilities, Case, Command, Error, Globs, stable_hash};
-use caretcheck_runner::TargetSpec;
 use caretcheck_runner::style::count;
+use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
     Basis, CommandResult, Finding, Options, Progress, Subject, Targets, check_language,
     fold_shared_crashes, learn_languages, search, without_duplicates,
@@ -19,8 +20,9 @@ use crate::examples::Examples;
 use crate::given::{cases_by_command, not_converted, tests_without_a_run};
 use crate::originals;
 use crate::report::{Check, CommandEntry, FindingEntry, Report, WrongDocs};
+use crate::resume::{Search, SearchFile};
 use crate::review::Ruling;
-use crate::reviewer::{Reviewer, Searched};
+use crate::reviewer::{Examined, Reviewer, Searched};
 use crate::store::Store;
 
 /// Where `review` files its decisions, and searches read them.
@@ -77,7 +79,7 @@ pub fn run(
     let mut contracts = contracts(&request, reviewer.is_some())?;
     let mut store = Store::open(request.out.as_deref(), &request.suite, request.spec)?;
     if let Some(reviewer) = &reviewer {
-        request.options.picks = reviewer.cases();
+        (request.options.picks, request.options.keeps_runs) = (reviewer.cases(), true);
         if reviewer.is_dry_run() {
             store = Store::default();
         }
@@ -93,9 +95,13 @@ pub fn run(
             rules.extend(contracts.rules(command));
         }
     }
-    let Request { targets, options, .. } = &request;
-    let results = search(targets, &subjects, options, progress)?;
-
+    let folder = reviewer.as_ref().and_then(|reviewer| reviewer.folder_of_searches());
+    let file = folder.and_then(|folder| SearchFile::of(&folder, &request, &report, &subjects));
+    let saved = match (&file, &reviewer) {
+        (Some(file), Some(reviewer)) if !reviewer.is_fresh() => file.load(&request, &subjects)?,
+        _ => None,
+    };
+    let is_resumed = saved.is_some();
     let mut run = Run {
         request: &request,
         store,
@@ -105,22 +111,32 @@ pub fn run(
         findings: Vec::new(),
         report,
     };
-    let found = results.iter().flat_map(|result| &result.findings).chain(&run.examples.findings);
-    run.add_findings(found.cloned().collect())?;
-    refuse_broken_reference(&results)?;
-    run.add_commands(&results);
-    if let unaudited @ 1.. = tests_without_a_run(&tests) {
-        let tests = count(unaudited, "test");
-        run.report.warnings.push(format!(
-            "not audited: {tests} with no `run` step, so no docstring to hold it against"
-        ));
-    }
-    match reviewer {
-        Some(reviewer) => {
-            let searched = Searched { targets, options, given: &given, results: &results };
-            run.ask(reviewer, &searched, &mut contracts)?;
+    let examined = match saved {
+        Some(Search { report, findings, examined }) => {
+            (run.report, run.findings) = (report, findings);
+            examined
         }
-        None => run.note_stale(&contracts),
+        None => Examined::of(&run.search(&tests, progress)?),
+    };
+    let Some(reviewer) = reviewer else {
+        run.note_stale(&contracts);
+        return Ok(run.report.finished());
+    };
+    let Request { targets, options, .. } = &request;
+    let was_stopped = options.stop.load(Ordering::Relaxed);
+    let contents = file.as_ref().map(|file| file.contents(&run.report, &run.findings, &examined));
+    run.ask(
+        reviewer,
+        &Searched { targets, options, given: &given, examined: &examined },
+        &mut contracts,
+    )?;
+    if let (Some(judge), Some((file, contents))) = (&mut run.report.judge, file.zip(contents)) {
+        judge.reused_search = is_resumed;
+        if judge.account.unjudged == 0 {
+            file.remove();
+        } else if !is_resumed && !was_stopped {
+            file.save(&contents?)?;
+        }
     }
     Ok(run.report.finished())
 }
@@ -229,7 +245,7 @@ fn identity(
     parts.into_iter().map(|(what, value)| (what.to_owned(), value)).collect()
 }
 
-/// A finished search, and its report so far.
+/// A search, and its report so far.
 struct Run<'a> {
     request: &'a Request<'a>,
     store: Store,
@@ -242,6 +258,26 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
+    fn search(
+        &mut self,
+        tests: &[TestFile],
+        progress: impl FnMut(Progress) -> Result<(), Error>,
+    ) -> Result<Vec<CommandResult>, Error> {
+        let Request { targets, options, .. } = self.request;
+        let results = search(targets, &self.subjects, options, progress)?;
+        let found = results.iter().flat_map(|it| &it.findings).chain(&self.examples.findings);
+        self.add_findings(found.cloned().collect())?;
+        refuse_broken_reference(&results)?;
+        self.add_commands(&results);
+        if let unaudited @ 1.. = tests_without_a_run(tests) {
+            let tests = count(unaudited, "test");
+            self.report.warnings.push(format!(
+                "not audited: {tests} with no `run` step, so no docstring to hold it against"
+            ));
+        }
+        Ok(results)
+    }
+
     /// Files and reports each new finding, unless a person has approved that behaviour.
     fn add_findings(&mut self, new: Vec<Finding>) -> Result<(), Error> {
         let (subjects, mut unapproved) = (&self.subjects, Vec::new());

@@ -25,6 +25,16 @@ impl Quote {
         }
     }
 
+    /// The cause of a second fault that breaks the sentence which `cause` names.
+    pub fn further_cause(cause: &str, symptom: &str) -> String {
+        format!("{cause}; {symptom}")
+    }
+
+    /// The sentence's own cause, if `cause` is a further one.
+    pub(crate) fn first_cause(cause: &str) -> Option<&str> {
+        Some(cause.rsplit_once("; ")?.0)
+    }
+
     /// Case, white space and the style of quotation marks may differ, and `…` may skip words.
     pub fn find(quoted: &str, command: &Command) -> Result<Self, String> {
         let doc = if command.doc.is_empty() { command.signature() } else { command.doc.clone() };

@@ -1,9 +1,10 @@
 //! What reads a finished search beside the documentation, such as a language model.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use caretcheck_core::{Case, Error};
-use caretcheck_search::{CommandResult, Finding, Options, Targets};
+use caretcheck_core::{Case, Command, Error};
+use caretcheck_search::{CommandResult, Finding, Observation, Options, Targets};
 
 use crate::contracts::ContractFile;
 use crate::report::JudgeReport;
@@ -14,6 +15,12 @@ pub trait Reviewer {
 
     /// Whether it only estimates its cost, so that the run must write nothing.
     fn is_dry_run(&self) -> bool;
+
+    /// Where to keep the search while its prompts wait, if they can.
+    fn folder_of_searches(&self) -> Option<PathBuf>;
+
+    /// Whether the user has asked that nothing saved be used.
+    fn is_fresh(&self) -> bool;
 
     /// It checks the saved `contracts`, and may add to them.
     fn review(
@@ -29,7 +36,28 @@ pub struct Searched<'a> {
     pub options: &'a Options,
     /// The cases of the user's own tests, by command.
     pub given: &'a BTreeMap<String, Vec<Case>>,
-    pub results: &'a [CommandResult],
+    pub examined: &'a [Examined],
+}
+
+/// The runs of one command that a search leaves to a reviewer.
+pub struct Examined {
+    pub command: Command,
+    /// The unusual ones first, then the smallest.
+    pub picks: Vec<Observation>,
+    /// As [`CommandResult::kept`].
+    pub kept: Vec<Observation>,
+}
+
+impl Examined {
+    /// One for each command that was not skipped.
+    pub fn of(results: &[CommandResult]) -> Vec<Self> {
+        let examined = |result: &CommandResult| {
+            let unusual = result.unusual.iter().map(|unusual| &unusual.finding.fault);
+            let picks = unusual.chain(&result.picks).cloned().collect();
+            Self { command: result.command.clone(), picks, kept: result.kept.clone() }
+        };
+        results.iter().filter(|result| result.skipped.is_none()).map(examined).collect()
+    }
 }
 
 pub struct Review {

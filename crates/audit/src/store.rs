@@ -62,6 +62,14 @@ impl Earlier {
             && self.settings.note("symptom").is_none_or(|symptom| symptom == finding.symptom)
     }
 
+    /// An approval of a judge's reading of a sentence covers the further faults that it sees there.
+    fn has_sentence_of(&self, finding: &Finding) -> bool {
+        finding.oracle.basis == Basis::Judge
+            && self.has_oracle_of(finding)
+            && crate::Quote::first_cause(&finding.cause)
+                .is_some_and(|first| self.settings.note("cause") == Some(first))
+    }
+
     fn has_case_of(&self, finding: &Finding) -> bool {
         self.settings.note("command") == Some(&finding.command)
             && self.cases.contains(finding.fault.case())
@@ -150,6 +158,7 @@ impl Store {
             earlier.ruling.is_some_and(|ruling| ruling != Ruling::Bug)
                 && earlier.settings.note("doc") == Some(&doc_hash(command))
                 && (earlier.has_cause_of(finding)
+                    || earlier.has_sentence_of(finding)
                     || earlier.is_same_crash(finding)
                     || same_behaviour())
         };

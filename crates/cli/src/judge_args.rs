@@ -36,6 +36,9 @@ pub(crate) struct Asking {
     /// How many requests are on their way at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=256))]
     concurrency: u16,
+    /// How many commands one request may be about, if they are small
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..))]
+    commands_per_request: u16,
     /// How long one attempt at a request may take
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = duration)]
     judge_timeout: Duration,
@@ -45,7 +48,7 @@ pub(crate) struct Asking {
     /// Where answers are saved
     #[arg(long, value_name = "DIR", default_value = ".caretcheck-cache")]
     cache: PathBuf,
-    /// Ask again even where an answer is saved
+    /// Search and ask again, even where an answer is saved
     #[arg(long, requires = "judge")]
     fresh: bool,
 }
@@ -61,6 +64,7 @@ impl Asking {
             max_tokens_total: self.max_tokens_total,
             max_reply_tokens: self.max_reply_tokens.into(),
             concurrency: self.concurrency.into(),
+            commands_per_request: self.commands_per_request.into(),
             timeout: self.judge_timeout,
             retries: self.retries.into(),
         };
@@ -112,6 +116,7 @@ impl Questioning {
             rechecks: self.rechecks.into(),
             threshold: self.threshold,
             write_contracts: !self.no_new_contracts,
+            contracts_for_all: false,
         })
     }
 }

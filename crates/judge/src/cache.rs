@@ -1,4 +1,4 @@
-//! Saved answers: `v1/TOPIC/PROMPT.json`, one file for each reply.
+//! Saved answers: `v1/TOPIC/PROMPT.json`, one file for each reply and each command in it.
 //!
 //! A file is written whole and never edited, so a killed run loses nothing that arrived and two
 //! runs can share the folder. One that cannot be read counts as missing.
@@ -46,19 +46,29 @@ pub(crate) fn prepare(cache: &Path) -> Result<(), Error> {
     files::write_new(&cache.join(VERSION).join(".gitignore"), b"*\n").map(drop)
 }
 
+/// Where searches are kept between the rounds of a `dir:` judge.
+pub(crate) fn searches(cache: &Path) -> PathBuf {
+    folder(cache, "searches")
+}
+
 fn folder(cache: &Path, topic: &str) -> PathBuf {
     cache.join(VERSION).join(topic)
 }
 
 #[cfg(test)]
 mod tests {
+    use caretcheck_audit::Contract;
+
     use super::*;
+    use crate::verdict::Verdict;
 
     #[test]
     fn a_released_cache_is_read() {
         let cache = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/released/0.1/cache");
         let answers = |topic| load(&cache, topic).remove(0).answers;
-        assert_eq!(answers("2b9c86d0a5e4e369")["8ce9da964da9b7d0"], "agrees");
-        assert_eq!(answers("5fad98c25a92deef").len(), 1);
+        let verdict = &answers("2b9c86d0a5e4e369")["8ce9da964da9b7d0"];
+        assert_eq!(Verdict::deserialize(verdict).unwrap(), Verdict::Agrees);
+        let contracts = &answers("5fad98c25a92deef")["cbf29ce484222325"];
+        assert_eq!(Vec::<Contract>::deserialize(contracts).unwrap().len(), 1);
     }
 }

@@ -14,25 +14,36 @@ use tokio::runtime::Runtime;
 
 use crate::cache::{self, Record};
 use crate::dispatch::Dispatch;
+use crate::packing::{Parcel, joined, pack, shares};
 use crate::prompt::{Prompt, digest, parse_reply};
 use crate::provider::{Provider, Reply};
+use crate::tokens::estimate;
 use crate::{JudgeSpec, Options, Unjudged, Usage};
 
-/// Questions that fit in one request. `open` has the indices of those that are asked.
+/// Questions about one command that fit in one request. `open` has the indices of those that are
+/// asked, and `first` is the number that the first of them has in the request.
 pub(crate) trait Questions {
     type Answer: Serialize + DeserializeOwned;
 
     /// All that the answers depend on, beside the judge and each one's own question.
     fn topic(&self) -> String;
 
+    /// Questions of one kind have the same preamble and schema, and may share a request.
+    fn kind(&self) -> String;
+
     /// Each question, in a form that depends neither on its place nor on the others.
     fn keys(&self) -> Vec<String>;
 
     /// None when these are not worth a request.
-    fn prompt(&self, open: &[usize]) -> Option<Prompt>;
+    fn prompt(&self, open: &[usize], first: usize) -> Option<Prompt>;
 
     /// For each of `open`, its answer or what is wrong with it.
-    fn read(&self, open: &[usize], reply: &Value) -> Vec<Result<Self::Answer, String>>;
+    fn read(
+        &self,
+        open: &[usize],
+        first: usize,
+        reply: &Value,
+    ) -> Vec<Result<Self::Answer, String>>;
 }
 
 pub(crate) struct Answers<A> {
@@ -53,6 +64,14 @@ struct Sheet<'q, Q: Questions> {
     topic: String,
     keys: Vec<String>,
     answers: Answers<Q::Answer>,
+}
+
+/// One sheet's share of a request.
+struct Part {
+    sheet: usize,
+    open: Vec<usize>,
+    first: usize,
+    tokens: u64,
 }
 
 impl Judge {
@@ -98,6 +117,11 @@ impl Judge {
         &self.dispatch.options
     }
 
+    /// Whether its prompts wait for replies that a later run reads.
+    pub(crate) fn works_in_rounds(&self) -> bool {
+        self.provider.folder().is_some()
+    }
+
     pub(crate) fn is_interrupted(&mut self) -> bool {
         self.dispatch.is_interrupted()
     }
@@ -111,11 +135,12 @@ impl Judge {
         all: &[Q],
     ) -> Result<Vec<Answers<Q::Answer>>, Error> {
         let mut sheets: Vec<_> = all.iter().map(|questions| self.recall(questions)).collect();
-        let mut due: Vec<usize> = (0..sheets.len()).collect();
+        let parcels: Vec<_> = sheets.iter().map(Sheet::parcel).collect();
+        let mut due = pack(&parcels, self.options().commands_per_request);
         while !due.is_empty() {
             let advanced = self.ask_once(&mut sheets, &due)?;
             // A prompt file costs nothing, so what a reply left out gets its own at once.
-            due = if self.provider.folder().is_some() { advanced } else { Vec::new() };
+            due = if self.works_in_rounds() { advanced } else { Vec::new() };
         }
         Ok(sheets.into_iter().map(|sheet| sheet.answers).collect())
     }
@@ -148,14 +173,14 @@ impl Judge {
         })
     }
 
-    /// One request for each sheet that is due. Returns those that got new answers.
+    /// One request for each pack of sheets that is due. Returns those that got new answers.
     fn ask_once<Q: Questions>(
         &mut self,
         sheets: &mut [Sheet<Q>],
-        due: &[usize],
-    ) -> Result<Vec<usize>, Error> {
+        due: &[Vec<usize>],
+    ) -> Result<Vec<Vec<usize>>, Error> {
         let requests: Vec<_> =
-            due.iter().filter_map(|at| Some((*at, sheets[*at].request()?))).collect();
+            due.iter().filter_map(|pack| Some((pack, request(sheets, pack)?))).collect();
         let prompts: Vec<&Prompt> = requests.iter().map(|(_, (_, prompt))| prompt).collect();
         let lengths = prompts.iter().map(|prompt| prompt.tokens() + prompt.likely_reply);
         self.dispatch.tally.longest = lengths.fold(self.dispatch.tally.longest, u64::max);
@@ -168,39 +193,67 @@ impl Judge {
         }
         let (provider, cache) = (&self.provider, self.options().cache.clone());
         let arrived = |index: usize, result: Result<Reply, Unjudged>| {
-            let (at, (open, prompt)) = &requests[index];
-            let sheet = &mut sheets[*at];
+            let (pack, (parts, prompt)) = &requests[index];
             let reply = match result {
                 Ok(reply) => reply,
                 Err(why) => {
-                    open.iter().for_each(|open| sheet.answers.each[*open] = Err(why.clone()));
+                    for Part { sheet, open, .. } in parts {
+                        let each = &mut sheets[*sheet].answers.each;
+                        open.iter().for_each(|open| each[*open] = Err(why.clone()));
+                    }
                     return Ok(());
                 }
             };
             let file = provider.folder().map(|folder| folder.reply_file(&prompt.id()));
             let place = file.map(|file| format!("{}: ", file.display())).unwrap_or_default();
-            let record = sheet.fill(open, prompt, &reply, &place);
-            if record.answers.is_empty() {
-                return Ok(());
+            let weights: Vec<u64> = parts.iter().map(|part| part.tokens).collect();
+            let mut has_answers = false;
+            for (part, usage) in parts.iter().zip(shares(reply.usage, &weights)) {
+                let (sheet, share) =
+                    (&mut sheets[part.sheet], Reply { text: reply.text.clone(), usage });
+                let record = sheet.fill(part, prompt, &share, &place);
+                if !record.answers.is_empty() {
+                    has_answers = true;
+                    cache::save(&cache, &sheet.topic, &record)?;
+                }
             }
-            advanced.push(*at);
-            cache::save(&cache, &sheet.topic, &record)
+            advanced.extend(has_answers.then(|| pack.to_vec()));
+            Ok(())
         };
         self.runtime.block_on(self.dispatch.send(provider, &prompts, arrived))?;
         Ok(advanced)
     }
 }
 
-impl<Q: Questions> Sheet<'_, Q> {
-    fn request(&self) -> Option<(Vec<usize>, Prompt)> {
-        let each = &self.answers.each;
+/// The open questions of a pack as one prompt, numbered straight through.
+fn request<Q: Questions>(sheets: &[Sheet<Q>], pack: &[usize]) -> Option<(Vec<Part>, Prompt)> {
+    let (mut parts, mut prompts, mut first) = (Vec::new(), Vec::new(), 1);
+    for &sheet in pack {
+        let each = &sheets[sheet].answers.each;
         let open: Vec<usize> = (0..each.len()).filter(|index| each[*index].is_err()).collect();
-        let prompt = if open.is_empty() { None } else { self.questions.prompt(&open) };
-        Some((open, prompt?))
+        if !open.is_empty()
+            && let Some(prompt) = sheets[sheet].questions.prompt(&open, first)
+        {
+            let next = first + open.len();
+            parts.push(Part { sheet, open, first, tokens: estimate(&prompt.body) });
+            prompts.push(prompt);
+            first = next;
+        }
+    }
+    Some((parts, joined(prompts)?))
+}
+
+impl<Q: Questions> Sheet<'_, Q> {
+    fn parcel(&self) -> Parcel<'_> {
+        let all: Vec<usize> = (0..self.keys.len()).collect();
+        let prompt = if all.is_empty() { None } else { self.questions.prompt(&all, 1) };
+        let tokens = prompt.map_or(0, |prompt| estimate(&prompt.body));
+        Parcel { kind: self.questions.kind(), topic: &self.topic, tokens }
     }
 
     /// Takes the answers from a reply. `place` goes in front of what is wrong with it.
-    fn fill(&mut self, open: &[usize], prompt: &Prompt, reply: &Reply, place: &str) -> Record {
+    fn fill(&mut self, part: &Part, prompt: &Prompt, reply: &Reply, place: &str) -> Record {
+        let open = &part.open;
         let mut record = Record {
             prompt: prompt.id(),
             reply: digest(reply.text.as_deref().unwrap_or_default()),
@@ -208,7 +261,7 @@ impl<Q: Questions> Sheet<'_, Q> {
             answers: BTreeMap::new(),
         };
         let read = match reply.text.clone().and_then(|text| parse_reply(&text)) {
-            Ok(json) => self.questions.read(open, &json),
+            Ok(json) => self.questions.read(open, part.first, &json),
             Err(why) => open.iter().map(|_| Err(why.clone())).collect(),
         };
         for (index, answer) in open.iter().zip(read) {

@@ -1,6 +1,6 @@
 //! One run of a command, as it is put before a judge.
 
-use caretcheck_core::{Case, Command, Difference, Outcome, Side, State, Step};
+use caretcheck_core::{COUNT, Case, Command, Difference, Outcome, Side, State, Step};
 use caretcheck_format::{Notation, marked_text, parse_state, quoted_state};
 use caretcheck_search::Observation;
 use serde::{Deserialize, Serialize};
@@ -88,7 +88,9 @@ impl JudgedCase {
 
     /// `count=2 "a|b c"`: the arguments, the state before, and how it came about.
     pub(crate) fn start(&self, command: &Command, markers: &Markers) -> String {
+        let has_count = self.args().len() == command.params.len();
         let args = command.named_args(self.args()).into_iter();
+        let args = args.filter(|(name, _)| has_count || *name != COUNT);
         let mut text: String =
             args.map(|(name, value)| format!("{name}={} ", markers::value(&value))).collect();
         text.extend([markers.write(&self.before), with(&self.given)]);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use caretcheck_audit::report::Controls;
 use caretcheck_audit::{Contract, Quote};
 use caretcheck_core::{Command, Outcome};
-use caretcheck_search::{Finding, JUDGE};
+use caretcheck_search::{Finding, JUDGE, OracleInfo, UNWANTED};
 
 use crate::judged_case::JudgedCase;
 use crate::verdict::{Objection, Verdict};
@@ -39,8 +39,10 @@ pub(crate) struct Suspect {
     pub(crate) objection: Objection,
     /// Whether the judge blames the docstring, and not the command.
     pub(crate) docs_wrong: bool,
+    pub(crate) oracle: &'static OracleInfo,
     /// From -1 to 1.
     pub consistency: f64,
+    /// The sentence that it breaks, if any, until [`by_cause`](crate::causes::by_cause) names it in full.
     pub(crate) cause: String,
 }
 
@@ -51,8 +53,13 @@ impl Suspect {
         command: &Command,
     ) -> Option<Self> {
         let objection = verdict.objection()?;
+        let (oracle, cause) = match verdict {
+            Verdict::Unwanted(_) => (&UNWANTED, String::new()),
+            _ => (&JUDGE, Quote::cause(&objection.quote, command)),
+        };
         Some(Self {
-            cause: Quote::cause(&objection.quote, command),
+            oracle,
+            cause,
             judged_case: judged_case.clone(),
             objection: objection.clone(),
             docs_wrong: matches!(verdict, Verdict::DocsWrong(_)),
@@ -70,7 +77,7 @@ impl Suspect {
             consistency: Some(self.consistency),
             quote: self.objection.quote.clone(),
             expected: (!self.docs_wrong).then_some(expected),
-            ..Finding::new(&JUDGE, command, self.cause.clone(), self.reason(), fault)
+            ..Finding::new(self.oracle, command, self.cause.clone(), self.reason(), fault)
         }
     }
 
@@ -78,6 +85,7 @@ impl Suspect {
         let because = &self.objection.because;
         match (self.docs_wrong, because.is_empty()) {
             (true, _) => format!("the docs look wrong: {because}"),
+            (false, true) if self.oracle == &UNWANTED => self.cause.clone(),
             (false, true) => "the judge finds that this contradicts the docs".into(),
             (false, false) => because.clone(),
         }
@@ -93,7 +101,9 @@ impl Judgement {
         match verdict {
             Verdict::Agrees => self.controls.passed += 1,
             Verdict::Silent(_) => self.controls.undecided += 1,
-            Verdict::Contradicts(_) | Verdict::DocsWrong(_) => self.controls.caught += 1,
+            Verdict::Contradicts(_) | Verdict::DocsWrong(_) | Verdict::Unwanted(_) => {
+                self.controls.caught += 1
+            }
         }
     }
 

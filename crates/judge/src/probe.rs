@@ -38,7 +38,7 @@ pub fn probe(reply: &str) -> Result<bool, Error> {
 
 fn answers(questions: &impl Questions, reply: &Value) -> Result<bool, Error> {
     let open: Vec<usize> = (0..questions.keys().len()).collect();
-    let answers = questions.read(&open, reply);
+    let answers = questions.read(&open, 1, reply);
     if answers.len() != open.len() {
         return Err(Error::new("the answers do not match the questions one to one"));
     }

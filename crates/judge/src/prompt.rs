@@ -18,10 +18,11 @@ pub(crate) struct Prompt {
 impl Prompt {
     /// The request as one text that is complete in itself.
     pub(crate) fn document(&self) -> String {
-        let Self { shared, body, schema, .. } = self;
-        // Only the hosted APIs need this said of every object; a further field does no harm.
-        let schema = schema.to_string().replace("\"additionalProperties\":false,", "");
-        format!("{shared}\n{body}\n## Reply\nOnly JSON, of this schema:\n{schema}\n")
+        // Each task ends in an example with every field, which says in fewer tokens what a schema would.
+        format!(
+            "{}\n{}\nReply with only JSON, in the form of the example.\n",
+            self.shared, self.body
+        )
     }
 
     pub(crate) fn id(&self) -> String {

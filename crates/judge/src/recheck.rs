@@ -21,7 +21,7 @@ pub(crate) enum Vote {
     Open,
 }
 
-/// One request about all the suspects of a command. Passes come in pairs: what one claims of a
+/// One pass over all the suspects of a command. Passes come in pairs: what one claims of a
 /// suspect the next denies, so that a judge that says "true" to everything scores 0.
 pub(crate) struct Recheck<'a> {
     pub brief: &'a Brief,
@@ -55,18 +55,22 @@ impl Questions for Recheck<'_> {
         format!("{}{}", self.brief.topic(TASK, self.command), self.pass)
     }
 
+    fn kind(&self) -> String {
+        format!("{}{}", self.brief.kind(TASK), self.pass)
+    }
+
     fn keys(&self) -> Vec<String> {
         self.suspects.iter().map(|suspect| suspect.key(self.command)).collect()
     }
 
-    fn prompt(&self, open: &[usize]) -> Option<Prompt> {
+    fn prompt(&self, open: &[usize], first: usize) -> Option<Prompt> {
         let markers = JudgedCase::markers(open.iter().map(|index| self.suspects[*index]), "");
         // Without this, a later pair of passes about one suspect would be the same two prompt files.
         let reading =
             if self.pass < 2 { String::new() } else { format!(", reading {}", self.pass / 2 + 1) };
         let mut body =
             format!("{}\n## Claims{reading}\n{}\n", introduce(self.command), markers.legend());
-        for (number, index) in (1..).zip(self.order(open)) {
+        for (number, index) in (first..).zip(self.order(open)) {
             let suspect = self.suspects[index];
             let (start, result) = (suspect.start(self.command, &markers), suspect.result(&markers));
             let must = if self.is_negated(index) { "must NOT be" } else { "must be" };
@@ -78,10 +82,10 @@ impl Questions for Recheck<'_> {
         Some(Prompt { shared: self.brief.shared(TASK), body, schema, likely_reply })
     }
 
-    fn read(&self, open: &[usize], reply: &Value) -> Vec<Result<Vote, String>> {
+    fn read(&self, open: &[usize], first: usize, reply: &Value) -> Vec<Result<Vote, String>> {
         let order = self.order(open);
         let vote = |index: &usize| {
-            let number = order.iter().take_while(|earlier| *earlier != index).count() + 1;
+            let number = order.iter().take_while(|earlier| *earlier != index).count() + first;
             let claims = items(&reply["claims"]).iter().filter(|claim| claim["claim"] == number);
             let verdict = &only(claims)?["verdict"];
             match verdict.as_bool().or_else(|| verdict.as_str()?.parse().ok()) {

@@ -165,11 +165,15 @@ impl Questions for Round {
         self.shared.clone()
     }
 
+    fn kind(&self) -> String {
+        self.shared.clone()
+    }
+
     fn keys(&self) -> Vec<String> {
         vec![self.body.clone()]
     }
 
-    fn prompt(&self, _: &[usize]) -> Option<Prompt> {
+    fn prompt(&self, _: &[usize], _: usize) -> Option<Prompt> {
         let schema = object([
             ("about", string()),
             ("buggy", string()),
@@ -186,7 +190,12 @@ impl Questions for Round {
         })
     }
 
-    fn read(&self, _: &[usize], reply: &serde_json::Value) -> Vec<Result<Proposal, String>> {
+    fn read(
+        &self,
+        _: &[usize],
+        _: usize,
+        reply: &serde_json::Value,
+    ) -> Vec<Result<Proposal, String>> {
         vec![Proposal::deserialize(reply).map_err(|error| format!("the reply is no test: {error}"))]
     }
 }

@@ -1,6 +1,7 @@
 //! A judge as the reviewer of an audit.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use caretcheck_audit::report::{Discarded, FindingEntry, Gap, JudgeReport};
 use caretcheck_audit::{ContractFile, Review, Reviewer, Searched};
@@ -11,7 +12,7 @@ use crate::dispatch::INTERRUPTED;
 use crate::judgement::{Judgement, Suspect};
 use crate::rounds::{Rounds, later_rounds};
 use crate::sampling::{CommandCases, Sampler};
-use crate::{Judge, Plan, Unjudged};
+use crate::{Judge, Plan, Unjudged, cache};
 
 /// Saved answers are of use only if the same cases come up again, so a judge's seed is not random.
 pub const SEED: u64 = 0;
@@ -36,17 +37,25 @@ impl Reviewer for JudgeReviewer<'_> {
         self.judge.options().dry_run
     }
 
+    fn folder_of_searches(&self) -> Option<PathBuf> {
+        let is_kept = self.judge.works_in_rounds() && !self.is_dry_run();
+        is_kept.then(|| cache::searches(&self.judge.options().cache))
+    }
+
+    fn is_fresh(&self) -> bool {
+        self.judge.options().fresh
+    }
+
     fn review(
         &mut self,
         searched: &Searched,
         contracts: &mut ContractFile,
     ) -> Result<Review, Error> {
         let sampler = Sampler::new(searched)?;
-        let brief = Brief::new(&sampler.abilities, &self.plan.context);
-        let results: Vec<_> = searched.results.iter().filter(|it| it.skipped.is_none()).collect();
+        let brief = sampler.brief(&self.plan.context);
         let (mut judgements, mut saved_contracts) = (Vec::new(), 0);
-        for group in results.chunks(GROUP) {
-            (self.progress)(judgements.len(), results.len());
+        for group in searched.examined.chunks(GROUP) {
+            (self.progress)(judgements.len(), searched.examined.len());
             let commands = sampler.commands(group)?;
             let judged = judge_commands(
                 &mut self.judge,

@@ -1,29 +1,27 @@
 //! The rounds of an audit, for several commands at once so that their requests overlap:
 //! verdicts on picked cases, contracts, verdicts on their violations, and rechecks of suspects.
 
-use std::collections::BTreeMap;
-
 use caretcheck_audit::{Contract, ContractFile};
-use caretcheck_core::{Command, Error, stable_hash};
+use caretcheck_core::{Command, Error};
 use caretcheck_script::Conditions;
 
 use crate::brief::Brief;
+use crate::causes::{RECHECKED_PER_CAUSE, by_cause};
 use crate::contracts::{ContractRequest, shared_objection, vet};
+use crate::controls::controls;
 use crate::judge::Questions;
 use crate::judged_case::JudgedCase;
 use crate::judgement::{Judgement, Suspect};
 use crate::recheck::{Recheck, consistency};
 use crate::sampling::{CommandCases, Sampler};
 use crate::verdict::{Batch, Verdict};
-use crate::{Judge, Usage, corrupt};
+use crate::{Judge, Usage};
 
 /// A longer list tires a model, and may not fit a local one's context.
 const LARGEST_BATCH: usize = 48;
 const CONTROLS_IN_A_BATCH: usize = 2;
-/// In characters more than a usual case has.
-const LONGEST_CONTROL: usize = 20;
-/// Of the cases that break one sentence, the smallest are asked about again.
-const RECHECKED_PER_CAUSE: usize = 2;
+/// Documentation that leaves more than one case in this many open is too vague for a contract.
+const OPEN_ONE_IN: usize = 4;
 
 /// How hard a judge is questioned.
 #[derive(Debug, Clone)]
@@ -37,6 +35,8 @@ pub struct Plan {
     /// The least consistency of a suspect that is reported.
     pub threshold: f64,
     pub write_contracts: bool,
+    /// Whether an editor's command gets contracts even where they are unlikely to find anything.
+    pub contracts_for_all: bool,
 }
 
 pub(crate) struct Rounds<'a> {
@@ -78,7 +78,7 @@ impl<'a> Rounds<'a> {
         let batches = self.commands.iter().map(|shown| first_batches(self.brief, shown));
         let verdicts = self.verdicts(batches.collect())?;
         let mut sandbox = Conditions::new(&sampler.targets.helpers)?;
-        let mut tried = self.try_contracts(sampler, file, &mut sandbox)?;
+        let mut tried = self.try_contracts(sampler, file, &verdicts, &mut sandbox)?;
         // A violation gets a second look even when it has passed among many other cases.
         let closer = self.brief.scoped("violations");
         let all = self.commands.iter().zip(&mut tried).zip(&verdicts);
@@ -142,13 +142,22 @@ impl<'a> Rounds<'a> {
         &mut self,
         sampler: &Sampler,
         file: Option<&ContractFile>,
+        verdicts: &[Vec<(JudgedCase, Verdict)>],
         sandbox: &mut Conditions,
     ) -> Result<Vec<TriedContracts>, Error> {
         let saved = |command: &Command| file?.saved(command);
         // A few given tests are too little to try a new contract on.
         let wanted = self.plan.write_contracts && sampler.options.cases != Some(0);
+        let for_all = self.plan.contracts_for_all || sampler.abilities.in_process;
+        let promising = self.commands.iter().zip(verdicts);
+        let promising = promising.filter(|(shown, verdicts)| promises_more(shown, verdicts));
+        let promising: Vec<&str> = promising.map(|(shown, _)| &*shown.command.name).collect();
         let is_due = |CommandCases { command, picked, .. }: &&CommandCases| {
-            wanted && !command.doc.is_empty() && !picked.is_empty() && saved(command).is_none()
+            wanted
+                && (for_all || promising.contains(&&*command.name))
+                && ContractRequest::is_worth_asking(command)
+                && !picked.is_empty()
+                && saved(command).is_none()
         };
         let contract_request = |shown: &'a CommandCases| ContractRequest {
             brief: self.brief,
@@ -175,10 +184,10 @@ impl<'a> Rounds<'a> {
                         .is_ok()
                 });
             }
-            admitted.push((&shown.command, contracts));
+            admitted.push((shown, contracts));
             all.push(tried);
         }
-        for (at, checked) in sampler.try_contracts(admitted)?.into_iter().enumerate() {
+        for (at, checked) in sampler.try_contracts(admitted, sandbox)?.into_iter().enumerate() {
             for (contract, violation) in checked {
                 match (violation, file) {
                     (Ok(violation), _) => all[at].contracts.push((contract, violation)),
@@ -241,41 +250,41 @@ impl<'a> Rounds<'a> {
     }
 }
 
+/// Whether a contract may find what the picked cases did not: the judge has read them all, none is
+/// suspect, and the documentation decided most.
+fn promises_more(shown: &CommandCases, verdicts: &[(JudgedCase, Verdict)]) -> bool {
+    let open = verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Silent(_)));
+    verdicts.len() == shown.picked.len()
+        && verdicts.iter().all(|(_, verdict)| verdict.objection().is_none())
+        && open.count() * OPEN_ONE_IN <= verdicts.len()
+}
+
 /// The picked cases, with a few corrupted ones among them.
 fn first_batches<'a>(brief: &'a Brief, shown: &'a CommandCases) -> Vec<Batch<'a>> {
-    let CommandCases { command, picked, sample, .. } = shown;
-    // A control should look like the other cases, and not show one of them with another result.
-    let usual = picked.get(picked.len() / 2).map_or(0, |run| run.before.len_chars());
-    let mut spare: Vec<&JudgedCase> = sample.iter().chain(picked).collect();
-    spare.retain(|run| run.is_plain() && run.signal.is_none());
-    spare.sort_by_key(|run| {
-        let is_shown = picked.iter().any(|shown| shown.before == run.before);
-        let unlike = run.before.len_chars().abs_diff(usual);
-        (unlike > LONGEST_CONTROL, is_shown, run.before == run.after, unlike)
-    });
-    let mut controls = spare.into_iter().filter_map(corrupt::control);
-    let size = picked.len().div_ceil(picked.len().div_ceil(LARGEST_BATCH).max(1)).max(1);
+    let CommandCases { command, siblings, picked, kept } = shown;
+    let batches = picked.len().div_ceil(LARGEST_BATCH).max(1);
+    let mut controls = controls(picked, kept, batches * CONTROLS_IN_A_BATCH).into_iter();
     let batch = |cases: &[JudgedCase]| {
-        let mut batch = Batch::new(brief, command, cases.to_vec());
+        let mut batch = Batch { siblings, ..Batch::new(brief, command, cases.to_vec()) };
         for control in controls.by_ref().take(CONTROLS_IN_A_BATCH) {
-            let at =
-                1 + (stable_hash(&control.key(command)) % batch.judged_cases.len() as u64) as usize;
+            // Cases come by size, so a control out of that order would show.
+            let at = batch.judged_cases.iter().filter(|it| it.size() <= control.size()).count();
             batch.controls.iter_mut().filter(|index| **index >= at).for_each(|index| *index += 1);
             batch.controls.push(at);
             batch.judged_cases.insert(at, control);
         }
         batch
     };
-    picked.chunks(size).map(batch).collect()
+    picked.chunks(picked.len().div_ceil(batches).max(1)).map(batch).collect()
 }
 
 /// What the later rounds would cost if this command had violations and a suspect.
 pub(crate) fn later_rounds(brief: &Brief, plan: &Plan, shown: &CommandCases) -> Usage {
     let (command, some) = (&shown.command, shown.picked.iter().take(RECHECKED_PER_CAUSE));
     let open: Vec<usize> = (0..some.len()).collect();
-    let confirmation = Batch::new(brief, command, some.clone().cloned().collect()).prompt(&open);
+    let confirmation = Batch::new(brief, command, some.clone().cloned().collect()).prompt(&open, 1);
     let recheck =
-        |pass| Recheck { brief, command, suspects: some.clone().collect(), pass }.prompt(&open);
+        |pass| Recheck { brief, command, suspects: some.clone().collect(), pass }.prompt(&open, 1);
     let mut usage = Usage::default();
     for prompt in (0..2 * plan.rechecks).filter_map(recheck).chain(confirmation) {
         usage += Usage::guessed(prompt.tokens(), prompt.likely_reply);
@@ -289,27 +298,6 @@ fn note_gap(judgement: &mut Judgement, about: &str, judged_case: &JudgedCase) {
         Some(_) => {}
         None => judgement.gaps.push((about.to_owned(), judged_case.clone())),
     }
-}
-
-/// The smallest suspects for each sentence of the docstring that is not `closed`.
-fn by_cause(
-    command: &Command,
-    verdicts: &[(JudgedCase, Verdict)],
-    closed: &[String],
-) -> BTreeMap<String, Vec<Suspect>> {
-    let mut causes: BTreeMap<String, Vec<Suspect>> = BTreeMap::new();
-    for suspect in verdicts
-        .iter()
-        .filter_map(|(judged_case, verdict)| Suspect::new(judged_case, verdict, command))
-    {
-        causes.entry(suspect.cause.clone()).or_default().push(suspect);
-    }
-    causes.retain(|cause, _| !closed.contains(cause));
-    for suspects in causes.values_mut() {
-        suspects.sort_by_key(|suspect| suspect.judged_case.size());
-        suspects.truncate(RECHECKED_PER_CAUSE);
-    }
-    causes
 }
 
 /// A contract is kept only if it holds, or the judge upholds its violation.

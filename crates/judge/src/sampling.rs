@@ -2,17 +2,19 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use caretcheck_audit::{Contract, Searched};
-use caretcheck_core::{Abilities, CLIPBOARD, Case, Command, Error, Target, run_all};
-use caretcheck_search::{
-    CommandResult, DEFAULT_CASES, Observation, Options, Pick, Subject, Targets, search,
-};
+use caretcheck_audit::{Contract, Examined, Searched};
+use caretcheck_core::{Abilities, CLIPBOARD, Case, Command, Error, Globs, Target, run_all};
+use caretcheck_script::Conditions;
+use caretcheck_search::{DEFAULT_CASES, Observation, Options, Subject, Targets, search};
 
+use crate::brief::{Brief, runs_once_for_each_caret};
+use crate::contracts::may_break;
 use crate::judged_case::JudgedCase;
+use crate::rename::renamed;
+use crate::siblings::{Sibling, siblings};
 
-/// How many cases are drawn for a command's sample, and how many of them are kept.
-const DRAWN: u64 = 400;
-const SAMPLED: usize = 150;
+/// Of the user's own tests, at most so many are run in other letters, to make controls of.
+const MOST_RENAMED: usize = 16;
 
 /// A search that has been run, and can be run again with other checks.
 pub(crate) struct Sampler<'a> {
@@ -22,14 +24,18 @@ pub(crate) struct Sampler<'a> {
     /// The cases of the user's own tests, by command. The judge is shown all of them.
     given: &'a BTreeMap<String, Vec<Case>>,
     pub options: &'a Options,
+    /// Where siblings are looked for: the whole package, or else the chosen commands.
+    package: Vec<Command>,
+    is_for_many: bool,
 }
 
 pub(crate) struct CommandCases {
     pub command: Command,
+    pub siblings: Vec<Sibling>,
     /// The unusual ones first, then the smallest.
     pub picked: Vec<JudgedCase>,
-    /// Drawn at random, to make controls of and to try contracts on.
-    pub sample: Vec<JudgedCase>,
+    /// More runs of the search, random ones first, to make controls of and to try contracts on.
+    pub kept: Vec<JudgedCase>,
 }
 
 /// A contract, and its smallest violation. The error says why it could not be checked.
@@ -37,70 +43,105 @@ pub(crate) type Checked = (Contract, Result<Option<JudgedCase>, String>);
 
 impl<'a> Sampler<'a> {
     pub(crate) fn new(
-        &Searched { targets, options, given, .. }: &Searched<'a>,
+        &Searched { targets, options, given, examined }: &Searched<'a>,
     ) -> Result<Self, Error> {
-        let abilities = (targets.open)()?.abilities().clone();
-        let targets =
-            Targets { open: targets.open, helpers: targets.helpers.clone(), reference: None };
-        Ok(Self { targets, abilities, given, options })
+        let mut target = (targets.open)()?;
+        // An editor that has loaded nothing has no package to list.
+        let package = target.commands(&Globs { only_loaded: true, ..Globs::default() });
+        let chosen = |_| examined.iter().map(|it| it.command.clone()).collect();
+        Ok(Self {
+            targets: Targets {
+                open: targets.open,
+                helpers: targets.helpers.clone(),
+                reference: None,
+            },
+            abilities: target.abilities().clone(),
+            given,
+            options,
+            package: package.unwrap_or_else(chosen),
+            is_for_many: examined.len() > 1,
+        })
     }
 
-    pub(crate) fn commands(&self, results: &[&CommandResult]) -> Result<Vec<CommandCases>, Error> {
-        let subjects: Vec<_> = results.iter().map(|result| self.bare(&result.command)).collect();
-        let cases = Some(self.options.cases.map_or(DRAWN, |cases| cases.min(DRAWN)));
-        let options = Options { cases, picks: SAMPLED, pick: Pick::Random, ..self.quiet() };
-        let samples = search(&self.targets, &subjects, &options, |_| Ok(()))?;
-        let mut target = (self.targets.open)()?;
-        let judged_case = |seen: &Observation| JudgedCase::new(seen, &self.abilities.side);
-        let mut commands = Vec::new();
-        for (result, sample) in results.iter().zip(samples) {
-            let (name, mut given) = (&result.command.name, Vec::new());
-            if let Some(cases) = self.given.get(name) {
-                let runs = cases.iter().zip(run_all(target.as_mut(), cases)?);
-                given.extend(
-                    runs.filter_map(|(case, trace)| Observation::new(case.clone(), trace.ok()?)),
-                );
-            }
-            let unusual = result.unusual.iter().map(|unusual| &unusual.finding.fault);
-            let mut picks: Vec<Observation> = unusual.chain(&result.picks).cloned().collect();
-            let mut sample = sample.picks;
-            if given.is_empty() && !speaks_of_clipboard(&result.command) {
-                drop_idle_clipboards(&mut picks, target.as_mut())?;
-                drop_idle_clipboards(&mut sample, target.as_mut())?;
-            }
-            let all = picks.iter().chain(&given);
-            let mut known = HashSet::new();
-            let own =
-                all.filter(|seen| seen.step().command() == Some(name) && known.insert(seen.case()));
-            commands.push(CommandCases {
-                command: result.command.clone(),
-                picked: own.filter_map(judged_case).collect(),
-                sample: sample.iter().filter_map(judged_case).collect(),
-            });
+    pub(crate) fn brief(&self, context: &[String]) -> Brief {
+        let mut brief = Brief::new(&self.abilities, context);
+        brief.is_for_many = self.is_for_many;
+        match self.options.material.languages.iter().find(|it| it.is_from_setup) {
+            Some(language) => brief.in_language(&language.name),
+            None => brief,
         }
-        Ok(commands)
     }
 
-    /// Searches each command anew for violations of its contracts, and shrinks them.
+    pub(crate) fn commands(&self, examined: &[Examined]) -> Result<Vec<CommandCases>, Error> {
+        let mut target = (self.targets.open)()?;
+        examined.iter().map(|it| self.command(it, target.as_mut())).collect()
+    }
+
+    fn command(&self, examined: &Examined, target: &mut dyn Target) -> Result<CommandCases, Error> {
+        let (command, mut given) = (&examined.command, Vec::new());
+        if let Some(cases) = self.given.get(&command.name) {
+            let runs = cases.iter().zip(run_all(target, cases)?);
+            given.extend(
+                runs.filter_map(|(case, trace)| Observation::new(case.clone(), trace.ok()?)),
+            );
+        }
+        // What carets do to each other by caretcheck's rule is no fault of the command.
+        let is_fair = |seen: &&Observation| {
+            seen.case().start.others().is_empty() || !runs_once_for_each_caret(&self.abilities)
+        };
+        let mut picks: Vec<Observation> = examined.picks.iter().filter(is_fair).cloned().collect();
+        if given.is_empty() && !speaks_of_clipboard(command) {
+            drop_idle_clipboards(&mut picks, target)?;
+        }
+        let judged_case = |seen: &Observation| JudgedCase::new(seen, &self.abilities.side);
+        let is_own = |seen: &&Observation| seen.step().command() == Some(&command.name);
+        let mut known = HashSet::new();
+        let own =
+            picks.iter().chain(&given).filter(is_own).filter(|seen| known.insert(seen.case()));
+        let picked: Vec<JudgedCase> = own.filter_map(judged_case).collect();
+        let mut kept: Vec<JudgedCase> =
+            examined.kept.iter().filter(is_fair).filter_map(judged_case).collect();
+        if !given.is_empty() {
+            for run in picked.iter().step_by(picked.len().div_ceil(MOST_RENAMED).max(1)) {
+                kept.extend(renamed(run, target)?);
+            }
+        }
+        let siblings = siblings(command, &self.package);
+        Ok(CommandCases { command: command.clone(), siblings, picked, kept })
+    }
+
+    /// Finds and shrinks the violations of each command's contracts. An editor's are looked for among
+    /// the runs that the search kept. In this process, running its cases again costs less than keeping them.
     pub(crate) fn try_contracts(
         &self,
-        all: Vec<(&Command, Vec<Contract>)>,
+        all: Vec<(&CommandCases, Vec<Contract>)>,
+        sandbox: &mut Conditions,
     ) -> Result<Vec<Vec<Checked>>, Error> {
+        let bare = |(shown, contracts): &(&CommandCases, Vec<Contract>)| {
+            let mut given = self.given.get(&shown.command.name).cloned().unwrap_or_default();
+            if !self.abilities.in_process {
+                let runs = contracts.iter().flat_map(|it| may_break(it, shown, sandbox));
+                given.extend(runs.map(|run| run.case().clone()));
+            }
+            Subject { given, ..Subject::unchecked(shown.command.clone()) }
+        };
+        let bare: Vec<Subject> = all.iter().map(bare).collect();
         let untried = |contracts: &[Contract]| {
             contracts.iter().map(|contract| (contract.clone(), Ok(None))).collect()
         };
         let mut checks: Vec<Vec<Checked>> =
             all.iter().map(|(_, contracts)| untried(contracts)).collect();
         let results = loop {
-            let subject = |((command, _), checks): (&(&Command, _), &Vec<Checked>)| {
+            let subject = |(bare, checks): (&Subject, &Vec<Checked>)| {
                 let usable = checks.iter().filter(|(_, checked)| checked.is_ok());
                 Subject {
                     rules: usable.map(|(contract, _)| contract.rule()).collect(),
-                    ..self.bare(command)
+                    ..bare.clone()
                 }
             };
-            let subjects =
-                all.iter().zip(&checks).map(subject).filter(|subject| !subject.rules.is_empty());
+            let subjects = bare.iter().zip(&checks).map(subject).filter(|it| {
+                !it.rules.is_empty() && (self.abilities.in_process || !it.given.is_empty())
+            });
             let error = match search(
                 &self.targets,
                 &subjects.collect::<Vec<_>>(),
@@ -119,7 +160,7 @@ impl<'a> Sampler<'a> {
             let (checked, why) = at_fault.ok_or(error.clone())?;
             *checked = Err(why.to_owned());
         };
-        for ((command, _), checks) in all.iter().zip(&mut checks) {
+        for (Subject { command, .. }, checks) in bare.iter().zip(&mut checks) {
             let result = results.iter().find(|result| result.command.name == command.name);
             for (contract, checked) in checks.iter_mut().filter(|(_, checked)| checked.is_ok()) {
                 let mut violations = result.iter().flat_map(|result| &result.findings);
@@ -132,19 +173,15 @@ impl<'a> Sampler<'a> {
         Ok(checks)
     }
 
-    /// The command with its given cases, and without the checks that have been made already.
-    fn bare(&self, command: &Command) -> Subject {
-        let given = self.given.get(&command.name).cloned().unwrap_or_default();
-        Subject { given, ..Subject::unchecked(command.clone()) }
-    }
-
     fn quiet(&self) -> Options {
-        let cases = self.options.cases.or(Some(DEFAULT_CASES));
+        let cases =
+            if self.abilities.in_process { self.options.cases.unwrap_or(DEFAULT_CASES) } else { 0 };
         Options {
-            cases,
+            cases: Some(cases),
             time: None,
             shard: None,
             picks: 0,
+            keeps_runs: false,
             discover: false,
             log: false,
             ..self.options.clone()

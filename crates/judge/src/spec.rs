@@ -53,6 +53,7 @@ pub struct Options {
     pub max_tokens_total: Option<u64>,
     pub max_reply_tokens: u64,
     pub concurrency: usize,
+    pub commands_per_request: usize,
     /// For one attempt.
     pub timeout: Duration,
     pub retries: u32,

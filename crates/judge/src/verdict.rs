@@ -1,18 +1,21 @@
-//! The main question: does each of these runs agree with the docstring?
+//! The main question: does each of these runs agree with the documentation, and with what users expect?
 
 use caretcheck_audit::{Quote, one_line};
 use caretcheck_core::Command;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::brief::{Brief, introduce};
+use crate::brief::{Brief, introduce, introduce_siblings};
 use crate::judge::Questions;
 use crate::judged_case::{Expected, JudgedCase, Setting};
 use crate::markers::Markers;
 use crate::prompt::schema::{integer, list, object, one_of, string};
 use crate::prompt::{Prompt, items, only};
+use crate::siblings::Sibling;
 
 const TASK: &str = include_str!("prompts/verdicts.md");
+/// With these, the preamble is longer than the 1,024 tokens below which providers cache none.
+const EXAMPLES: &str = include_str!("prompts/examples.md");
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +24,8 @@ pub(crate) enum Verdict {
     Contradicts(Objection),
     /// The behaviour looks intended, and the docstring mistaken.
     DocsWrong(Objection),
+    /// The docs do not mention it, but no user would want it. Nothing is quoted.
+    Unwanted(Objection),
     /// With what the docs leave open.
     Silent(String),
 }
@@ -35,7 +40,9 @@ pub(crate) struct Objection {
 impl Verdict {
     pub(crate) fn objection(&self) -> Option<&Objection> {
         match self {
-            Self::Contradicts(objection) | Self::DocsWrong(objection) => Some(objection),
+            Self::Contradicts(objection)
+            | Self::DocsWrong(objection)
+            | Self::Unwanted(objection) => Some(objection),
             Self::Agrees | Self::Silent(_) => None,
         }
     }
@@ -45,6 +52,7 @@ impl Verdict {
 pub(crate) struct Batch<'a> {
     pub brief: &'a Brief,
     pub command: &'a Command,
+    pub siblings: &'a [Sibling],
     pub judged_cases: Vec<JudgedCase>,
     /// The indices of the cases whose results were corrupted on purpose.
     pub controls: Vec<usize>,
@@ -58,7 +66,7 @@ impl<'a> Batch<'a> {
         command: &'a Command,
         judged_cases: Vec<JudgedCase>,
     ) -> Self {
-        Self { brief, command, judged_cases, controls: Vec::new(), not_markers: "" }
+        Self { brief, command, siblings: &[], judged_cases, controls: Vec::new(), not_markers: "" }
     }
 
     fn markers(&self, open: &[usize]) -> Markers {
@@ -72,19 +80,26 @@ impl<'a> Batch<'a> {
         at: usize,
         markers: &Markers,
     ) -> Result<Verdict, String> {
-        let quote = Quote::find(fault["quote"].as_str().unwrap_or_default(), self.command)?;
+        let quote = match fault["verdict"].as_str() {
+            Some("unwanted") => String::new(),
+            _ => Quote::find(fault["quote"].as_str().unwrap_or_default(), self.command)?.words,
+        };
         let written = case["expected"].as_str().ok_or("a fault has no expected state")?;
         let with = Option::<Vec<Setting>>::deserialize(&case["with"]);
         let with = with.map_err(|error| format!("in `with`: {error}"))?.unwrap_or_default();
         let objection = Objection {
             because: one_line(fault["because"].as_str().unwrap_or_default()),
-            quote: quote.words,
+            quote,
             expected: self.judged_cases[at].expected(written, &with, markers)?,
         };
         match fault["verdict"].as_str() {
             Some("contradicts") => Ok(Verdict::Contradicts(objection)),
             Some("docs_wrong") => Ok(Verdict::DocsWrong(objection)),
-            _ => Err("a fault's verdict is neither `contradicts` nor `docs_wrong`".into()),
+            Some("unwanted") => Ok(Verdict::Unwanted(objection)),
+            _ => {
+                Err("a fault's verdict is neither `contradicts`, `docs_wrong` nor `unwanted`"
+                    .into())
+            }
         }
     }
 }
@@ -96,29 +111,35 @@ impl Questions for Batch<'_> {
         self.brief.topic(TASK, self.command)
     }
 
+    fn kind(&self) -> String {
+        self.brief.kind(TASK)
+    }
+
     fn keys(&self) -> Vec<String> {
         self.judged_cases.iter().map(|judged_case| judged_case.key(self.command)).collect()
     }
 
-    fn prompt(&self, open: &[usize]) -> Option<Prompt> {
+    fn prompt(&self, open: &[usize], first: usize) -> Option<Prompt> {
         if open.iter().all(|index| self.controls.contains(index)) {
             return None;
         }
         let markers = self.markers(open);
-        let mut body = format!("{}\n## Cases\n{}\n", introduce(self.command), markers.legend());
-        for (number, index) in (1..).zip(open) {
+        let mut body = [introduce(self.command), introduce_siblings(self.siblings)].concat();
+        body += &format!("\n## Cases\n{}\n", markers.legend());
+        for (number, index) in (first..).zip(open) {
             let judged_case = &self.judged_cases[*index];
             let (start, result) =
                 (judged_case.start(self.command, &markers), judged_case.result(&markers));
             body += &format!("{number}. {start} → {result}\n");
         }
         let likely_reply = 200 + 4 * open.len() as u64;
-        Some(Prompt { shared: self.brief.shared(TASK), body, schema: schema(), likely_reply })
+        let shared = self.brief.shared(TASK) + if self.brief.is_for_many { EXAMPLES } else { "" };
+        Some(Prompt { shared, body, schema: schema(), likely_reply })
     }
 
-    fn read(&self, open: &[usize], reply: &Value) -> Vec<Result<Verdict, String>> {
+    fn read(&self, open: &[usize], first: usize, reply: &Value) -> Vec<Result<Verdict, String>> {
         let markers = self.markers(open);
-        let verdict = |(number, at): (u64, &usize)| {
+        let verdict = |(number, at): (usize, &usize)| {
             let mut faults = items(&reply["faults"]).iter().filter_map(|fault| {
                 let case = items(&fault["cases"]).iter().find(|case| case["case"] == number)?;
                 Some(self.objection(fault, case, *at, &markers))
@@ -134,7 +155,7 @@ impl Questions for Batch<'_> {
             ];
             only(given.into_iter().flatten())?
         };
-        (1..).zip(open).map(verdict).collect()
+        (first..).zip(open).map(verdict).collect()
     }
 }
 
@@ -145,7 +166,7 @@ fn schema() -> Value {
         ("because", string()),
         ("cases", list(case)),
         ("quote", string()),
-        ("verdict", one_of(&["contradicts", "docs_wrong"])),
+        ("verdict", one_of(&["contradicts", "docs_wrong", "unwanted"])),
     ]);
     let gap = object([("about", string()), ("cases", list(integer()))]);
     object([("faults", list(fault)), ("gaps", list(gap)), ("ok", list(integer()))])

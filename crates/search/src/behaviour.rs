@@ -6,18 +6,21 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use caretcheck_core::{Difference, State, Value};
+use caretcheck_core::{CLIPBOARD, COMMAND_LOOP, Difference, MODE, State, Value};
 use rustc_hash::FxHasher;
 
 use crate::generate::{Hints, Provenance};
 use crate::observation::Observation;
-use crate::shape::{EDGE, Text, coarse, fill, kind, runs};
+use crate::outline::{Outline, joins_clipboard};
+use crate::shape::{EDGE, PUNCTUATION, Text, coarse, fill, kind, runs};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Behaviour {
     pub class: u64,
     /// Sorted, each once.
     pub features: Vec<Feature>,
+    /// What is added to the size of its case, since a reader could tell little from it.
+    pub surcharge: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +47,8 @@ const IDLE: f32 = 0.5;
 /// The characters of a long span that are looked at, from each end.
 const SPAN_ENDS: usize = 24;
 const RECOGNISABLE: usize = 12;
+/// As much as twenty more characters.
+const ODD_TEXT: u32 = 200;
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = FxHasher::default();
@@ -56,6 +61,9 @@ struct Describer<'a> {
     features: Vec<Feature>,
     /// Whether the command did anything. What it passes over counts for more than what it ignores.
     acted: bool,
+    /// An editor looks after line ends and graphemes itself, so a few cases are enough for those.
+    in_editor: bool,
+    surcharge: u32,
 }
 
 impl Describer<'_> {
@@ -78,7 +86,10 @@ impl Describer<'_> {
                 !matches!(**c, 'a'..='z' | ' ' | '\n' | EDGE) && !self.hints.mentions_class(**c)
             })
             .count();
-        let worth = if exotic > 0 && row.len() > 1 {
+        let is_foreign = |c: &char| (!c.is_ascii() && *c != EDGE) || *c == '\r';
+        let worth = if self.in_editor && row.iter().any(is_foreign) {
+            worth * UNMENTIONED * UNMENTIONED
+        } else if exotic > 0 && row.len() > 1 {
             worth * UNMENTIONED.powi(exotic as i32)
         } else {
             worth
@@ -130,6 +141,51 @@ impl Describer<'_> {
         self.add(MINOR, ("runs", runs(inside.iter(), 4)));
         self.add(MINOR, ("runs ahead", runs(text.0[span.end..].iter(), 3)));
         self.add(MINOR, ("runs behind", runs(text.0[..span.start].iter().rev(), 3)));
+    }
+
+    /// What a run in an editor did as a whole, alone and with each thing that may have decided it.
+    /// A rare outline then has a case of its own, and so has each pair of count and selection.
+    fn add_outline(&mut self, seen: &Observation, text: &Text, span: &Range<usize>) {
+        let Some(outline) = Outline::of(seen) else { return };
+        let (before, caret) = (seen.before(), seen.before().caret());
+        let selected = before.primary().anchor.map(|_| {
+            (before.side.get(MODE), before.slice(before.primary().range()).contains('\n'))
+        });
+        let count = seen.step().args().iter().find_map(Value::as_int).filter(|n| *n != 1);
+        let count = count.map(i128::signum);
+        self.add(ESSENTIAL, outline);
+        if self.surcharge == 0 {
+            outline.harms().into_iter().enumerate().for_each(|it| self.add(ESSENTIAL * 3.0, it));
+        }
+        // Packages often take bytes for characters.
+        let line_start = text.line(caret).start;
+        let has_wide = |part: &[char]| part.iter().any(|c| !c.is_ascii() && c.is_alphabetic());
+        let places = [&text.0[line_start..caret.max(line_start)], &text.0[span.clone()]];
+        for (place, _) in places.into_iter().enumerate().filter(|(_, part)| has_wide(part)) {
+            self.add(if self.acted { ESSENTIAL * 2.0 } else { FAINT }, ("multibyte", place));
+        }
+        self.add(ESSENTIAL, ("given", selected, count, seen.outcome().is_signal()));
+        self.add(NOTABLE, (outline, selected.is_some(), count));
+        if selected.is_some() || count.is_some() {
+            return;
+        }
+        // The plain call is the one that docs speak of, so its edges are worth the most.
+        let (behind, ahead) = (text.at(caret, -1), text.at(caret, 0));
+        let line = text.line(caret);
+        let place = |at: usize| {
+            let own = text.line(at);
+            (fill(&text.0[own.start..at]), fill(&text.0[at..own.end.max(at)]))
+        };
+        self.add(MAJOR, ("place", place(caret), line.start == 0, line.end == text.0.len()));
+        self.add(MAJOR, ("reach", place(span.start), place(span.end), outline));
+        self.add(NOTABLE, ("between", coarse(behind), coarse(ahead), outline));
+        if [behind, ahead].iter().all(|c| coarse(*c) == PUNCTUATION) {
+            self.add_chars(NOTABLE, "between signs", &[behind, ahead]);
+        }
+        if self.hints.mentions_class('(') && self.surcharge == 0 {
+            let brackets = [behind, ahead].map(|c| ("([{".contains(c), ")]}".contains(c)));
+            self.add(ESSENTIAL * 2.0, ("brackets beside", brackets));
+        }
     }
 
     fn add_lines(&mut self, text: &Text, caret: usize, span: &Range<usize>) {
@@ -190,6 +246,13 @@ fn effect(
     )
 }
 
+/// A package's documentation seldom says what becomes of such a text.
+fn is_odd(state: &State, hints: &Hints) -> bool {
+    let is_stray = |c: char| c == '\r' || !c.is_ascii() && !c.is_alphabetic();
+    state.text().contains(|c| is_stray(c) && !hints.mentions_class(c))
+        || !state.syntax().is_balanced(state.text())
+}
+
 fn argument_kind(value: &Value, len: usize, hints: &Hints) -> u64 {
     match value {
         Value::Int(n) if *n > i128::from(u16::MAX) => 9,
@@ -206,19 +269,21 @@ fn argument_kind(value: &Value, len: usize, hints: &Hints) -> u64 {
 }
 
 /// Describes the last step. None when it left no state. The lines reached are part of its class
-/// only if cases are `always_tracked`, since one behaviour must not have two classes.
+/// only `in_process`, where every case is tracked, since one behaviour must not have two classes.
 pub(crate) fn describe(
     seen: &Observation,
     provenance: Provenance,
     hints: &Hints,
-    always_tracked: bool,
+    in_process: bool,
 ) -> Option<Behaviour> {
     let (before, after) = (seen.before(), seen.after()?);
     let change = Difference::between(before.text(), after.text());
     let effect = effect(seen, before, after, &change);
     let (old, new, caret) = (Text::of(before), Text::of(after), before.caret());
     let acted = !before.same_text_and_selections(after) || before.side != after.side;
-    let mut describer = Describer { hints, features: Vec::with_capacity(128), acted };
+    let (features, in_editor) = (Vec::with_capacity(128), !in_process);
+    let surcharge = if in_editor && is_odd(before, hints) { ODD_TEXT } else { 0 };
+    let mut describer = Describer { hints, features, acted, in_editor, surcharge };
     let hits = &seen.trace().hits;
     let path = hits.iter().fold(0, |path, hit| hash((path, hit.site)));
     describer.add(ESSENTIAL, effect);
@@ -227,11 +292,14 @@ pub(crate) fn describe(
             .features
             .push(Feature { id: hash(hit.site) as u32, worth: (MAJOR * 10.0) as u16 });
     }
-    if !seen.is_plain() {
+    if !(seen.is_plain() || hints.needs_steps && before.others().is_empty()) {
         // A longer case is worth reading only for what no plain one can show.
         let several_carets = !before.others().is_empty();
         if several_carets {
             describer.add(MAJOR, ("carets", after.others().len() < before.others().len()));
+        }
+        if let Some(joined) = joins_clipboard(seen) {
+            describer.add(ESSENTIAL * 4.0, ("twice", joined));
         }
         // Worth nothing to read, but a new kind of state is one to grow sequences from.
         let start = &seen.trace().start;
@@ -276,6 +344,9 @@ pub(crate) fn describe(
     }
     describer.add_lines(&old, caret, &span);
     describer.add_span(&old, span.clone());
+    if !in_process {
+        describer.add_outline(seen, &old, &span);
+    }
 
     let selection = before.primary().anchor.map(|anchor| caret.cmp(&anchor));
     describer.add(if hints.reads_selection { ESSENTIAL } else { USEFUL }, ("selection", selection));
@@ -287,8 +358,18 @@ pub(crate) fn describe(
     }
     let edges = (span.start == 0, span.end == old.0.len(), old.0.is_empty());
     describer.add(MAJOR, ("edges", edges));
-    let values =
-        seen.step().args().iter().chain(seen.case().start.side.iter().map(|(_, value)| value));
+    // The outline has the mode, and a clipboard matters only to a command that pastes it.
+    let matters = |(key, value): &(&str, &Value)| match *key {
+        MODE | COMMAND_LOOP => in_process,
+        CLIPBOARD => {
+            let pasted =
+                |text: &str| !text.trim().is_empty() && change.inserted.contains(text.trim());
+            in_process || value.as_text().is_some_and(pasted)
+        }
+        _ => true,
+    };
+    let side = seen.case().start.side.iter().filter(matters).map(|(_, value)| value);
+    let values = seen.step().args().iter().chain(side);
     let arguments: Vec<u64> =
         values.map(|value| argument_kind(value, old.0.len(), hints)).collect();
     for argument in arguments.iter().enumerate() {
@@ -307,7 +388,7 @@ pub(crate) fn describe(
     if provenance == Provenance::Own && old.0.len() >= RECOGNISABLE {
         describer.add(ESSENTIAL * 4.0, ("own text", context(&old, caret)));
     }
-    let path = if always_tracked { path } else { 0 };
+    let path = if in_process { path } else { 0 };
     Some(describer.finish(hash((effect, context(&old, caret), context(&new, after.caret()), path))))
 }
 
@@ -315,6 +396,6 @@ impl Describer<'_> {
     fn finish(mut self, class: u64) -> Behaviour {
         self.features.sort_unstable();
         self.features.dedup();
-        Behaviour { class, features: self.features }
+        Behaviour { class, features: self.features, surcharge: self.surcharge }
     }
 }

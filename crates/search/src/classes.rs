@@ -12,6 +12,8 @@ use crate::observation::{Observation, size};
 const MOST_KEPT: usize = 20_000;
 /// What it costs to read a case with no text, in the units of `size`.
 const EMPTY_CASE: f32 = 60.0;
+/// While there are others, at most one pick in this many is a run in which the command did nothing.
+const IDLE_ONE_IN: usize = 4;
 
 #[derive(Debug)]
 struct Example {
@@ -40,6 +42,7 @@ impl Classes {
             .after()
             .map_or(0, |after| after.len_chars().saturating_sub(observation.before().len_chars()));
         let size = size(observation.case()).saturating_add(5 * grown.min(1 << 20) as u32);
+        let size = size.saturating_add(behaviour.surcharge);
         let beats = |known: Option<&Arc<Example>>| known.is_none_or(|known| size < known.size);
         if !beats(self.by_class.get(&behaviour.class))
             && !behaviour.features.iter().any(|f| beats(self.by_feature.get(f)))
@@ -97,6 +100,11 @@ impl Classes {
         examples
     }
 
+    /// The smallest first.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &Observation> {
+        self.examples().into_iter().map(|example| &example.observation)
+    }
+
     /// Up to `count` cases. Each in turn is the one that adds most, for its size, to what the earlier
     /// ones show, which puts it as far from them as it can be.
     pub(crate) fn pick(&self, count: usize) -> Vec<Observation> {
@@ -115,6 +123,7 @@ impl Classes {
             .map(|(index, example)| (score(example, &shown), std::cmp::Reverse(index)))
             .collect();
         let (mut picked, mut cases) = (Vec::new(), FxHashSet::default());
+        let (mut idle_left, mut passed_over) = (count.div_ceil(IDLE_ONE_IN), Vec::new());
         while picked.len() < count
             && let Some((_, index)) = queue.pop()
         {
@@ -123,10 +132,17 @@ impl Classes {
             if queue.peek().is_some_and(|next| *next > entry) {
                 queue.push(entry);
             } else if cases.insert(example.observation.case()) {
+                let is_idle = !example.observation.acted();
+                if is_idle && idle_left == 0 {
+                    passed_over.push(example);
+                    continue;
+                }
+                idle_left -= usize::from(is_idle);
                 shown.extend(&example.behaviour.features);
                 picked.push(example);
             }
         }
+        picked.extend(passed_over.into_iter().take(count - picked.len()));
         picked.sort_by_key(|example| example.size);
         picked.into_iter().map(|example| example.observation.clone()).collect()
     }

@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::finding::Finding;
+use crate::finding::{Basis, Finding};
 use crate::observation::rank;
+use crate::oracle::CLAIM;
+use crate::outline::Outline;
 
 /// A crash message that varies with the case must not turn one bug into hundreds of findings.
 const MOST_FATAL_CAUSES: usize = 12;
@@ -84,7 +86,11 @@ fn repeats(new: &Finding, old: &Finding) -> bool {
     let same_sentence = old.oracle.only_suspects()
         && old.oracle.certainty > new.oracle.certainty
         && !new.quote.is_empty()
-        && old.quote.contains(&new.quote);
+        && old.quote.contains(&new.quote)
+        // Only a claim checks all that its sentence says. A judge may see another fault in it.
+        && (old.oracle == &CLAIM
+            || new.oracle.basis != Basis::Judge
+            || Outline::of(&old.fault) == Outline::of(&new.fault));
     new.key() == old.key()
         || new.oracle.only_suspects()
             && new.command == old.command

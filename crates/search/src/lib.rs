@@ -15,6 +15,7 @@ mod generate;
 mod observation;
 mod options;
 mod oracle;
+mod outline;
 mod plan;
 mod schedule;
 mod shape;
@@ -35,8 +36,8 @@ pub use generate::{
     learn_languages,
 };
 pub use observation::Observation;
-pub use options::{DEFAULT_CASES, Options, Pick, Shard};
-pub use oracle::{CLAIM, DIFFERENCE_KINDS, EXAMPLE, JUDGE, oracle_named};
+pub use options::{DEFAULT_CASES, KEPT_RANDOM, Options, Pick, Shard};
+pub use oracle::{CLAIM, DIFFERENCE_KINDS, EXAMPLE, JUDGE, UNWANTED, oracle_named};
 pub use schedule::{Progress, search};
 pub use subject::{Accepted, Pairing, Rule, Subject};
 pub use summarize::{CheckCount, CommandResult, Unusual};

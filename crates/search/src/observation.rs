@@ -1,4 +1,4 @@
-use caretcheck_core::{Case, Outcome, State, Step, Trace, Value};
+use caretcheck_core::{CLIPBOARD, Case, Outcome, State, Step, Trace, Value};
 
 /// A case, and what came of it. Its last step is the one that it is about.
 ///
@@ -41,6 +41,14 @@ impl Observation {
     /// None after a crash, a hang or a prompt.
     pub fn after(&self) -> Option<&State> {
         self.outcome().state()
+    }
+
+    /// Whether the last step edited, or else moved or copied without refusing. A change of mode is not enough.
+    pub fn acted(&self) -> bool {
+        let (before, Some(after)) = (self.before(), self.after()) else { return false };
+        let copied = before.side.get(CLIPBOARD) != after.side.get(CLIPBOARD);
+        let moved = !before.same_text_and_selections(after);
+        !before.same_text(after) || (moved || copied) && !self.outcome().is_signal()
     }
 
     /// One step, from one caret.

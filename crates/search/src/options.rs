@@ -8,6 +8,8 @@ use crate::generate::Material;
 
 /// For each command.
 pub const DEFAULT_CASES: u64 = 6000;
+/// The runs that a result keeps begin with this many that were drawn at random, if there were as many.
+pub const KEPT_RANDOM: usize = 150;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -21,6 +23,8 @@ pub struct Options {
     /// How many cases to pick for each report, and how.
     pub picks: usize,
     pub pick: Pick,
+    /// Whether each result keeps some hundreds of its runs, for checks that come later.
+    pub keeps_runs: bool,
     /// Whether to try laws that nobody declared.
     pub discover: bool,
     /// Whether a long run may trade classes and laws for many more cases.
@@ -44,12 +48,18 @@ impl Options {
             material: Material::default(),
             picks: 0,
             pick: Pick::Diverse,
+            keeps_runs: false,
             discover: false,
             sweep: true,
             log: false,
             stop: Arc::default(),
             abort: Arc::default(),
         }
+    }
+
+    /// How many of the independent cases to keep.
+    pub(crate) fn random_wanted(&self) -> usize {
+        if self.keeps_runs { self.picks.max(KEPT_RANDOM) } else { self.picks }
     }
 
     /// With neither limit, each command gets the default number of cases.

@@ -65,7 +65,7 @@ pub fn search(
             let Some(Explored { stats, log, rest }) = explored else { return Ok(()) };
             done += stats.counts.drawn;
             put_off.extend(rest);
-            all_stats[index].merge(stats, options.picks);
+            all_stats[index].merge(stats, options.random_wanted());
             let findings = all_stats.iter().map(|stats| stats.findings.len()).sum();
             let command = &subjects[index].command.name;
             progress(Progress {

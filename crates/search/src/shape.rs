@@ -27,13 +27,16 @@ pub(crate) fn kind(c: char, special: &[char]) -> u32 {
     })
 }
 
+/// The [`coarse`] kind of whatever is neither white space nor part of a word.
+pub(crate) const PUNCTUATION: u8 = 4;
+
 pub(crate) fn coarse(c: char) -> u8 {
     match c {
         EDGE => 0,
         '\n' | '\r' => 1,
         _ if c.is_whitespace() => 2,
         _ if chars::is_word(c) => 3,
-        _ => 4,
+        _ => PUNCTUATION,
     }
 }
 

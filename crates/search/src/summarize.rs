@@ -16,6 +16,7 @@ use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
 
 const MOST_UNUSUAL: usize = 3;
+const MOST_KEPT: usize = 1000;
 
 /// What a search learnt about one command.
 #[derive(Debug, Clone)]
@@ -40,6 +41,8 @@ pub struct CommandResult {
     pub discovered: Vec<String>,
     /// The smallest first.
     pub picks: Vec<Observation>,
+    /// With `keeps_runs`: random runs, and then the smallest of each class and feature.
+    pub kept: Vec<Observation>,
     /// `file:line` of each statement that no case reached.
     pub unreached: Vec<String>,
     /// The indices of the pairing's accepted differences that were seen.
@@ -76,6 +79,10 @@ pub(crate) fn summarize(
     options: &Options,
 ) -> Result<CommandResult, Error> {
     let (command, counts, picks) = (&task.subject.command, stats.counts, picks(&stats, options));
+    let mut kept = Vec::new();
+    if options.keeps_runs {
+        kept.extend(stats.random.iter().chain(stats.classes.runs()).take(MOST_KEPT).cloned());
+    }
     let (always, nearly): (Vec<usize>, Vec<usize>) =
         discover::noteworthy(task.subject, &task.candidates, &stats.candidates)
             .partition(|index| stats.candidates[*index].failed == 0);
@@ -121,6 +128,7 @@ pub(crate) fn summarize(
         unusual,
         discovered: always.into_iter().filter_map(|index| task.candidates[index].label()).collect(),
         picks,
+        kept,
         unreached,
         accepted_seen: stats.accepted,
         rejection: stats.rejection,

@@ -21,6 +21,8 @@ pub struct JudgeReport {
     pub discarded_contracts: Vec<Discarded>,
     pub saved_contracts: usize,
     pub contracts_file: String,
+    /// Whether the search was that of an earlier run, whose prompts were waiting.
+    pub reused_search: bool,
 }
 
 /// What asking has cost, and what is still unanswered.

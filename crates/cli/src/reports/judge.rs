@@ -49,6 +49,9 @@ pub(super) fn say_totals(report: &JudgeReport, output: &Output) {
             (count(report.saved_contracts, "contract"), visible(&report.contracts_file));
         output.say(format!("Saved {contracts} in {file}, which an audit checks with no judge."));
     }
+    if report.reused_search {
+        output.say("The search was that of the first round; --fresh searches again.");
+    }
     say_account(&report.account, output);
     warn_of_controls(report.controls, &report.passed_controls_of, output);
 }

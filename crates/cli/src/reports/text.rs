@@ -3,6 +3,7 @@
 use caretcheck_audit::report::{CommandEntry, FindingEntry, Report, describe};
 use caretcheck_core::chars::visible;
 use caretcheck_runner::style::{BAD, GOOD, NOTICE, QUIET, STRONG, labelled, paint};
+use caretcheck_search::UNWANTED;
 
 use super::{coverage, judge};
 use crate::output::{Output, count, shown};
@@ -27,7 +28,15 @@ pub(super) fn print(report: &Report, laws: bool, output: &Output) {
         output.say(describe(unusual));
     }
     report.judge.iter().for_each(|judged| judge::say_asides(judged, output));
-    report.findings.iter().for_each(|finding| output.say(finding_lines(finding)));
+    let (unwanted, others): (Vec<_>, Vec<_>) =
+        report.findings.iter().partition(|finding| finding.oracle == &UNWANTED);
+    others.iter().for_each(|finding| output.say(finding_lines(finding)));
+    if !unwanted.is_empty() {
+        output.say(
+            "The docs do not mention these, but the judge thinks that no user would want them:\n",
+        );
+    }
+    unwanted.iter().for_each(|finding| output.say(finding_lines(finding)));
     report.fixed.iter().for_each(|file| note(GOOD, "fixed", format!("{file} no longer shows")));
     for docs in &report.wrong_docs {
         note(
@@ -113,6 +122,8 @@ fn summary(entry: &CommandEntry, laws: bool) -> String {
 fn finding_lines(finding: &FindingEntry) -> String {
     let word = if finding.filed {
         paint(BAD, "FILED")
+    } else if finding.oracle == &UNWANTED {
+        paint(NOTICE, "UNWANTED")
     } else if finding.oracle.only_suspects() {
         paint(NOTICE, "SUSPECT")
     } else {

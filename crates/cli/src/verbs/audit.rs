@@ -42,7 +42,8 @@ impl Args {
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
-    let (bar, plan) = (Bar::new(), args.questioning.plan(&args.asking)?);
+    let (bar, mut plan) = (Bar::new(), args.questioning.plan(&args.asking)?);
+    plan.contracts_for_all = args.contracts.is_some();
     let progress = &|done, all| bar.say(format!("{done} of {all} commands judged"));
     let has_judge = args.asking.judge != JudgeSpec::Offline;
     let judge = has_judge.then(|| args.asking.open()).transpose()?;

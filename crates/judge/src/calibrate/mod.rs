@@ -6,14 +6,13 @@ mod report;
 
 use std::collections::BTreeMap;
 
-use caretcheck_audit::Searched;
+use caretcheck_audit::{Examined, Searched};
 use caretcheck_core::{Error, Globs, Target, run_all};
 use caretcheck_script::RhaiTarget;
 use caretcheck_search::{CommandResult, Finding, Options, Subject, Targets, search};
 
 use self::benchmark::{SETS, Set, Twin};
 pub use self::report::{Calibration, SetScore};
-use crate::brief::Brief;
 use crate::judgement::{Judgement, Suspect};
 use crate::reviewer::judge_commands;
 use crate::sampling::Sampler;
@@ -96,20 +95,21 @@ impl Calibrator<'_> {
         let subjects: Vec<Subject> = chosen.map(Subject::new).collect();
         let open = || Ok(Box::new(RhaiTarget::open(&library)?) as Box<dyn Target>);
         let targets = Targets { open: &open, helpers: library.clone(), reference: None };
-        let options = Options { picks: plan.cases, discover: true, ..(*options).clone() };
+        let options =
+            Options { picks: plan.cases, keeps_runs: true, discover: true, ..(*options).clone() };
         let reports = search(&targets, &subjects, &options, |_| Ok(()))?;
 
+        let examined = Examined::of(&reports);
         let searched = Searched {
             targets: &targets,
             options: &options,
             given: &BTreeMap::new(),
-            results: &reports,
+            examined: &examined,
         };
         let sampler = Sampler::new(&searched)?;
         // Twins share many cases. Each is asked about its own, as it would be in a real audit.
-        let brief =
-            Brief::new(&sampler.abilities, &plan.context).scoped(&format!("{} {twin:?}", set.name));
-        let commands = sampler.commands(&reports.iter().collect::<Vec<_>>())?;
+        let brief = sampler.brief(&plan.context).scoped(&format!("{} {twin:?}", set.name));
+        let commands = sampler.commands(&examined)?;
         let judgements = judge_commands(self.judge, plan, &brief, &sampler, &commands, None)?;
         if twin == Twin::Faulty {
             let some: Vec<_> = commands.iter().step_by(INVARIANCE_STEP).collect();

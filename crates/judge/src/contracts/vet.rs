@@ -3,8 +3,9 @@
 use caretcheck_audit::{Contract, Quote};
 use caretcheck_core::Command;
 use caretcheck_script::{Condition, Conditions, Scene};
+use caretcheck_search::KEPT_RANDOM;
 
-use crate::corrupt::mutants;
+use super::mutants::mutants;
 use crate::judged_case::JudgedCase;
 use crate::sampling::CommandCases;
 use crate::verdict::Verdict;
@@ -13,6 +14,8 @@ use crate::verdict::Verdict;
 const NEARLY_ALL: f64 = 0.9;
 /// After this many runs, one that has ended in an error on most is given up: it may loop for ever.
 const TRIAL_RUNS: usize = 20;
+/// More than one, in case a run comes out otherwise the second time.
+const MOST_VIOLATIONS: usize = 3;
 
 /// The error says why the contract is thrown out.
 pub(crate) fn vet(
@@ -23,8 +26,13 @@ pub(crate) fn vet(
     let command = &shown.command;
     Quote::find(&contract.quote, command)?;
     let condition = sandbox.compile(&contract.code).map_err(|error| error.to_string())?;
-    let runs: Vec<_> =
-        shown.sample.iter().chain(&shown.picked).filter(|run| is_checked(run, command)).collect();
+    let runs: Vec<_> = shown
+        .kept
+        .iter()
+        .take(KEPT_RANDOM)
+        .chain(&shown.picked)
+        .filter(|run| is_checked(run, command))
+        .collect();
     let (mut broken, mut undecided) = (0, 0);
     for (done, run) in (1..).zip(&runs) {
         match holds(sandbox, &condition, command, run)? {
@@ -60,6 +68,24 @@ pub(crate) fn shared_objection<'a>(
     rejected.retain(|(run, _)| holds(sandbox, &condition, command, run) == Ok(Some(false)));
     let agreed = rejected.iter().all(|(_, verdict)| verdict.objection().is_some());
     rejected.into_iter().map(|(run, _)| run).min_by_key(|run| run.size()).filter(|_| agreed)
+}
+
+/// The smallest few of the first search's runs that the contract rejects, or cannot be held against.
+pub(crate) fn may_break<'a>(
+    contract: &Contract,
+    shown: &'a CommandCases,
+    sandbox: &mut Conditions,
+) -> Vec<&'a JudgedCase> {
+    let (command, condition) = (&shown.command, sandbox.compile(&contract.code));
+    let mut runs: Vec<_> = shown.kept.iter().filter(|run| is_checked(run, command)).collect();
+    runs.sort_by_key(|run| run.size());
+    let is_suspect = |run: &&JudgedCase| match &condition {
+        Ok(condition) => {
+            matches!(holds(sandbox, condition, command, run), Ok(Some(false)) | Err(_))
+        }
+        Err(_) => true,
+    };
+    runs.into_iter().filter(is_suspect).take(MOST_VIOLATIONS).collect()
 }
 
 /// As in the search, which holds a contract against no other runs.

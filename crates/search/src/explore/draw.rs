@@ -17,7 +17,9 @@ impl Explorer<'_, '_> {
         numbers: Range<u64>,
     ) -> Result<Batch, Error> {
         let fresh = &self.useful[std::mem::replace(&mut self.undone, self.useful.len())..];
-        let mut undos: Vec<Case> = fresh.iter().filter_map(|case| from.with_undo(case)).collect();
+        let mut extended: Vec<Case> =
+            fresh.iter().filter_map(|case| from.with_undo(case)).collect();
+        extended.extend(self.killing.take().and_then(|case| from.twice(&case)));
         let mut batch = Batch::default();
         // Whoever names the generators gets only their cases.
         if self.options.material.generators.is_empty() {
@@ -30,8 +32,8 @@ impl Explorer<'_, '_> {
                 batch.extend([(case, Provenance::Guided)]);
                 continue;
             }
-            // An undo takes the turn of a case that would have grown from an earlier one anyway.
-            batch.extend(match undos.pop_if(|_| from.grows_at(number)) {
+            // An undo or a second kill takes the turn of a case that would have grown from an earlier one anyway.
+            batch.extend(match extended.pop_if(|_| from.grows_at(number)) {
                 Some(case) => Some((case, Provenance::Guided)),
                 None => self.draw(from, number)?,
             });

@@ -84,6 +84,8 @@ struct Explorer<'a, 'b> {
     useful: Vec<Case>,
     /// How many of those have been tried with an undo after them.
     undone: usize,
+    /// A case of the last batch that killed a word, to be run twice in the next.
+    killing: Option<Case>,
     steering: Steering,
     discovering: bool,
     /// Other commands that hung or waited for input in a sequence, and are left out from then on.
@@ -130,6 +132,7 @@ pub(crate) fn explore(
         log: Vec::new(),
         useful: Vec::new(),
         undone: 0,
+        killing: None,
         steering: Steering::default(),
         // More cases than the default would slow a long run down, and add little to "nearly always".
         discovering: options.discover && numbers.start < DEFAULT_CASES,

@@ -8,6 +8,7 @@ use crate::duplicates::keep_clearest;
 use crate::generate::Provenance;
 use crate::observation::Observation;
 use crate::oracle::{CheckResult, ORIGINAL};
+use crate::outline::kills_one_of_several_words;
 use crate::{behaviour, discover};
 
 /// Each relation that nobody declared is tried on this many cases of a chunk.
@@ -76,17 +77,20 @@ impl Explorer<'_, '_> {
         if self.worker.sweeping {
             return;
         }
-        let always_tracked = self.worker.cx.abilities.in_process;
-        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, always_tracked);
+        let in_process = self.worker.cx.abilities.in_process;
+        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, in_process);
         let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
         if is_new {
             self.useful.push(seen.case().clone());
+        }
+        if !in_process && self.killing.is_none() && kills_one_of_several_words(seen) {
+            self.killing = Some(seen.case().clone());
         }
         if seen.is_plain() || !self.task.subject.command.needs.is_empty() {
             self.steering.note(seen, is_new);
         }
         if is_independent || !self.options.material.generators.is_empty() {
-            stats.keep_random(seen, self.options.picks);
+            stats.keep_random(seen, self.options.random_wanted());
         }
         if !self.discovering {
             return;

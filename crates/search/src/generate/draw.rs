@@ -78,7 +78,7 @@ impl Draw<'_> {
         Some((self.case_in(text)?, Provenance::Independent))
     }
 
-    fn case_in(&mut self, mut text: String) -> Option<Case> {
+    pub(super) fn case_in(&mut self, mut text: String) -> Option<Case> {
         text.retain(|c| !self.abilities.forbidden.contains(c));
         let mut start = self.start_in(text)?;
         let Self { random, hints, abilities, .. } = self;

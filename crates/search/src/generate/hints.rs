@@ -11,6 +11,11 @@ use crate::shape::kind;
 
 /// More literals than this would thin each other out.
 const MOST_LITERALS: usize = 24;
+/// Related documentation says what a command is about in its first characters, and then digresses.
+const RELATED_CHARS: usize = 200;
+/// For a command that encodes or decodes: characters as XML, URLs and C write them, and as they are.
+const ENCODED: [&str; 10] =
+    ["&amp;", "&lt;", "&quot;", "&#65;", "%20", "%26", "\\n", "\\x41", "&", "<"];
 
 pub(crate) struct Hints {
     /// For each of [`TOPICS`], whether it is mentioned.
@@ -27,18 +32,29 @@ pub(crate) struct Hints {
     pub pastes: bool,
     /// The cases in its documentation.
     pub examples: Vec<Case>,
+    /// Whether the command acts only after other steps.
+    pub needs_steps: bool,
 }
 
 impl Hints {
     pub(crate) fn of(command: &Command) -> Self {
         let prose =
             format!("{} {}", command.name.replace(['_', '-'], " "), command.doc).to_lowercase();
-        let words: Vec<&str> = prose.split(|c: char| !c.is_alphabetic() && c != '-').collect();
-        let mentions = |stems: &str| {
-            stems.split(' ').any(|stem| words.iter().any(|word| word.starts_with(stem)))
-        };
+        let mentions = |stems: &str| has_word(&prose, stems);
+        let related = command.related.iter().map(|doc| {
+            let words = doc.text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+            words.take(RELATED_CHARS).collect::<String>().to_lowercase()
+        });
+        let related = related.collect::<Vec<_>>().join("\n");
+        let is_about = |stems: &str| mentions(stems) || has_word(&related, stems);
         let mut literals = quoted(&command.doc, &['`', '"', '\'']);
         literals.extend(lone_punctuation(&command.doc));
+        let is_sign =
+            |it: &String| it.len() == 1 && it.starts_with(|c: char| c.is_ascii_punctuation());
+        literals.extend(quoted(&related, &['`', '"', '\'']).into_iter().filter(is_sign));
+        if is_about("encod decod entity entities unescap") {
+            literals.extend(ENCODED.map(String::from));
+        }
         let mut choices = Vec::new();
         for domain in command.params.iter().filter_map(|param| param.domain.as_ref()) {
             if let Domain::OneOf(values) = domain {
@@ -68,7 +84,7 @@ impl Hints {
             .filter(char::is_ascii_punctuation)
             .collect();
         let special: Vec<char> = special.into_iter().collect();
-        let mentioned: Vec<bool> = TOPICS.iter().map(|topic| mentions(topic.words)).collect();
+        let mentioned: Vec<bool> = TOPICS.iter().map(|topic| is_about(topic.words)).collect();
         let topical = TOPICS
             .iter()
             .zip(&mentioned)
@@ -88,6 +104,7 @@ impl Hints {
             reads_selection,
             pastes,
             examples: Vec::new(),
+            needs_steps: !command.needs.is_empty(),
         }
     }
 
@@ -100,10 +117,21 @@ impl Hints {
         TOPICS.iter().zip(self.mentioned.iter().copied())
     }
 
+    /// Whether the topic that has this word is mentioned.
+    pub(super) fn mentions(&self, word: &str) -> bool {
+        self.topics().any(|(topic, mentioned)| mentioned && has_word(topic.words, word))
+    }
+
     /// Whether characters like `c` are mentioned.
     pub(crate) fn mentions_class(&self, c: char) -> bool {
         self.kinds.contains(&kind(c, &[]))
     }
+}
+
+/// Whether a word of `prose` starts with one of the `stems`, which spaces separate.
+fn has_word(prose: &str, stems: &str) -> bool {
+    let mut words = prose.split(|c: char| !c.is_alphabetic() && c != '-');
+    words.any(|word| stems.split(' ').any(|stem| word.starts_with(stem)))
 }
 
 /// The short texts between pairs of these quotes, with the usual escapes read.

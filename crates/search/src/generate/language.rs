@@ -39,12 +39,18 @@ pub struct Language {
     pub is_from_setup: bool,
     /// For a language outside [`LANGUAGES`], none until [`learn_languages`] has asked the target.
     grammar: Option<Grammar>,
+    /// What starts a comment that its line ends, once the target has been asked.
+    line_comment: Option<String>,
 }
 
 impl Language {
     pub fn named(name: &str) -> Self {
         let grammar = row_of(name).and_then(|(_, source)| Grammar::parse(source).ok());
-        Self { name: name.into(), is_from_setup: false, grammar }
+        Self { name: name.into(), is_from_setup: false, grammar, line_comment: None }
+    }
+
+    pub(super) fn line_comment(&self) -> Option<&str> {
+        self.line_comment.as_deref()
     }
 
     /// What a case in this language names.
@@ -69,12 +75,14 @@ pub fn learn_languages(
         return Ok(language_of_setup(target)?.into_iter().collect());
     }
     let learn = |language: &Language| {
-        let grammar = match (check_language(language, target)?, &language.grammar) {
+        let syntax = check_language(language, target)?;
+        let line_comment = syntax.as_ref().and_then(line_comment_of);
+        let grammar = match (syntax, &language.grammar) {
             (_, Some(grammar)) => grammar.clone(),
             (Some(syntax), None) => grammar_of(&syntax)?,
             (None, None) => return Err(unknown(&language.name, &target.abilities().name)),
         };
-        Ok(Language { grammar: Some(grammar), ..language.clone() })
+        Ok(Language { grammar: Some(grammar), line_comment, ..language.clone() })
     };
     chosen.iter().map(learn).collect()
 }
@@ -113,12 +121,17 @@ fn language_of_setup(target: &mut dyn Target) -> Result<Option<Language>, Error>
     let Ok(syntax) = syntax_in(None, target)? else { return Ok(None) };
     let Some(name) = &syntax.language else { return Ok(None) };
     let name = row_of(name).and_then(|(names, _)| names.split(' ').next()).unwrap_or(name);
-    let mut language = Language { is_from_setup: true, ..Language::named(name) };
+    let line_comment = line_comment_of(&syntax);
+    let mut language = Language { is_from_setup: true, line_comment, ..Language::named(name) };
     // A mode without comments, such as `text-mode`, is better served by the usual mix.
     if language.grammar.is_none() && !syntax.comments.is_empty() {
         language.grammar = Some(grammar_of(&syntax)?);
     }
     Ok(language.grammar.is_some().then_some(language))
+}
+
+fn line_comment_of(syntax: &Syntax) -> Option<String> {
+    syntax.comments.iter().find(|(_, end)| end == "\n").map(|(start, _)| start.clone())
 }
 
 /// The syntax of a buffer in `language`, after the target's setup.

@@ -9,6 +9,7 @@ mod excerpt;
 mod grammar;
 mod hints;
 mod language;
+mod lines;
 mod material;
 mod mutate;
 mod placement;
@@ -53,6 +54,7 @@ pub static GENERATORS: &[Generator] = &[
     Generator { name: "tiny", turns: [2, 2], grows: false, draw: tiny::draw },
     Generator { name: sequence::NAME, turns: [2, 2], grows: true, draw: sequence::draw },
     Generator { name: language::NAME, turns: [0, 0], grows: false, draw: language::draw },
+    Generator { name: lines::NAME, turns: [0, 0], grows: false, draw: lines::draw },
     Generator { name: example::NAME, turns: [0, 0], grows: false, draw: example::draw },
     Generator { name: words::NAME, turns: [0, 0], grows: false, draw: words::draw },
     Generator { name: "prose", turns: [0, 0], grows: false, draw: |draw, _| draw.built_in(Some(Prose)) },
@@ -105,6 +107,10 @@ impl<'a> CaseGenerator<'a> {
                 round.extend(GENERATORS.iter().filter(|generator| turn < turns(generator)));
             }
             round = language::with_turns(round, material);
+            // An editor runs too few cases for random texts to fall into each ordinary layout by chance.
+            if !abilities.in_process {
+                round = with_turns(round, lines::NAME, 2);
+            }
             if !hints.examples.is_empty() {
                 round = with_turns(round, example::NAME, 7);
             }
@@ -147,8 +153,16 @@ impl<'a> CaseGenerator<'a> {
 
     /// `case` with an undo after it, where sequences are wanted.
     pub(crate) fn with_undo(&self, case: &Case) -> Option<Case> {
-        let wanted = self.round.iter().any(|generator| generator.name == sequence::NAME);
-        if wanted { sequence::with_undo(case, &self.draw.abilities) } else { None }
+        if self.makes_sequences() { sequence::with_undo(case, &self.draw.abilities) } else { None }
+    }
+
+    /// `case` twice in a row, where sequences are wanted.
+    pub(crate) fn twice(&self, case: &Case) -> Option<Case> {
+        if self.makes_sequences() { sequence::twice(case, &self.draw.abilities) } else { None }
+    }
+
+    fn makes_sequences(&self) -> bool {
+        self.round.iter().any(|generator| generator.name == sequence::NAME)
     }
 
     /// `case` with its one caret in each other place of its text.

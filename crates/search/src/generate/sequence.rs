@@ -44,6 +44,14 @@ fn companion_step(draw: &mut Draw, start: &State) -> Step {
     draw.step(chosen.map_or(draw.command, |(command, _)| command), start)
 }
 
+/// `case` twice in a row, in an editor that joins kills in its command loop.
+pub(super) fn twice(case: &Case, abilities: &Abilities) -> Option<Case> {
+    abilities.side.get(COMMAND_LOOP)?;
+    let mut twice = Case { steps: [&case.steps[..], &case.steps[..]].concat(), ..case.clone() };
+    twice.start.side.set(COMMAND_LOOP, true.into());
+    Some(twice)
+}
+
 /// An undo is worth trying after every case that shows something new.
 pub(super) fn with_undo(case: &Case, abilities: &Abilities) -> Option<Case> {
     // An undo that is no command, such as that of the Rhai buffer, is not the user's code.

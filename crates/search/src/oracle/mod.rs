@@ -20,7 +20,7 @@ pub(crate) use self::original::{Agreement, ORIGINAL};
 pub use self::reference::DIFFERENCE_KINDS;
 pub(crate) use self::relations::RELATIONS;
 pub(crate) use self::rule::contract;
-pub use self::rule::{CLAIM, EXAMPLE, JUDGE};
+pub use self::rule::{CLAIM, EXAMPLE, JUDGE, UNWANTED};
 use crate::finding::OracleInfo;
 use crate::subject::Subject;
 
@@ -35,6 +35,7 @@ const ORACLES: &[(&OracleInfo, Build)] = &[
     (&rule::CONTRACT, |subject| Ok(editor_code::declared(subject))),
     (&CLAIM, |subject| Ok(rule::given(subject, &CLAIM))),
     (&JUDGE, |subject| Ok(rule::given(subject, &JUDGE))),
+    (&UNWANTED, |_| Ok(Vec::new())),
     // Examples need no search, so the audit runs them itself.
     (&EXAMPLE, |_| Ok(Vec::new())),
     (&ORIGINAL, |subject| Ok(original::of(subject))),

@@ -23,6 +23,13 @@ pub static EXAMPLE: OracleInfo =
     OracleInfo { word: "example", certainty: 55, title: AS_DOCUMENTED, basis: Basis::Prose };
 pub static JUDGE: OracleInfo =
     OracleInfo { word: "judge", certainty: 40, title: AS_DOCUMENTED, basis: Basis::Judge };
+/// A judge's finding that breaks no sentence of the docs.
+pub static UNWANTED: OracleInfo = OracleInfo {
+    word: "unwanted",
+    certainty: 30,
+    title: "does nothing that no user would want",
+    basis: Basis::Judge,
+};
 
 /// The rule of the line `@ensures CODE`.
 pub(crate) fn contract(code: &str) -> Rule {

@@ -1,22 +1,11 @@
-//! Wrong results made on purpose: to test a judge, and to see whether a contract checks anything.
+//! Wrong results made on purpose, to see whether a contract checks anything.
 
 use caretcheck_core::{Selection, State};
 
 use crate::judged_case::JudgedCase;
 
-/// `judged_case` with a result that no docstring allows, or as near to that as can be without reading
-/// it: a motion lands one character off, and anything else gains a letter from nowhere.
-pub(crate) fn control(judged_case: &JudgedCase) -> Option<JudgedCase> {
-    let JudgedCase { before, after, .. } = judged_case;
-    let is_motion = before.same_text(after) && before.caret() != after.caret();
-    let plain = after.primary().anchor.is_none() && after.others().is_empty();
-    let wrong = if is_motion && plain { nudged(after).next() } else { None };
-    let after = wrong.or_else(|| with_stray_letter(after))?;
-    Some(JudgedCase { after, ..judged_case.clone() })
-}
-
 /// Results that differ from `judged_case`'s in every way that a docstring may speak of.
-pub(crate) fn mutants(judged_case: &JudgedCase) -> Vec<JudgedCase> {
+pub(super) fn mutants(judged_case: &JudgedCase) -> Vec<JudgedCase> {
     let JudgedCase { before, after, .. } = judged_case;
     let (selection, end) = (after.primary(), after.len_chars());
     let toggled = Selection { anchor: selection.anchor.xor(Some(0)), ..selection };
