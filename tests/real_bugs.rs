@@ -85,4 +85,13 @@ fn the_scorer_tells_a_bug_that_is_found_from_one_that_is_only_shown() {
     assert_eq!(rows[..3], expected);
     assert!(rows[3].contains(r#""bugs": 3, "stated": 2, "found": 1, "shown": 2, "differs": 2"#));
     assert_eq!(project.shell("git -C clones/tiny status --short").exits(0).stdout, "");
+
+    let judged = format!("{score} --bug mark --measure found --judge asked --keep work");
+    project.shell(&judged).exits(3).says(r#""waiting": 1, "errors": 0, "tokens a command": 0}"#);
+    let prompt = std::fs::read_dir(project.path("asked")).unwrap().next().unwrap().unwrap();
+    let reply = prompt.file_name().into_string().unwrap().replace("prompt.md", "reply.json");
+    let all: Vec<u32> = (1..=50).collect();
+    project.write(&format!("asked/{reply}"), format!(r#"{{"ok": {all:?}}}"#));
+    let answered = project.shell(&judged).exits(0).says(", tokens: ").stdout;
+    assert_eq!(project.shell(&judged).exits(0).stdout, answered, "a reply is counted once");
 }

@@ -77,7 +77,8 @@ class Trial:
 
     def __init__(self, bug: Bug, folder: Path, options: argparse.Namespace) -> None:
         self.bug, self.folder, self.options = bug, folder, options
-        self.other_findings = self.errors = self.waiting = 0
+        self.other_findings = self.errors = self.tokens = 0
+        self.waiting: list[str] = []
         folder.mkdir(parents=True, exist_ok=True)
         config = self.target("buggy", bug.buggy) + self.target("fixed", bug.fixed)
         (folder / "caretcheck.toml").write_text(config, encoding="utf-8")
@@ -126,8 +127,9 @@ class Trial:
         return self.run(verb, "buggy", *self.bug.commands, "--seed", self.options.seed, *args)
 
     def findings(self, verb: str, out: str, *args: object) -> Report:
-        """A search that no finding of an earlier one helps."""
-        if (self.folder / out).exists():
+        """A search that no earlier finding helps. A judge's later rounds go on with it."""
+        is_later_round = verb == "audit" and self.last_round().get("waiting")
+        if (self.folder / out).exists() and not is_later_round:
             shutil.rmtree(self.folder / out)
         cases = self.options.cases or self.options.judge and verb == "audit" and JUDGED_CASES
         budget = ["--cases", cases] if cases else ["--time", self.options.time]
@@ -152,10 +154,25 @@ class Trial:
     def found(self) -> bool:
         judge = ["--judge", f"dir:{self.options.judge}"] if self.options.judge else []
         report = self.findings("audit", "found", *judge)
-        self.waiting = int(bool(judge) and any(c["unfinished"] for c in report.get("commands", [])))
+        if report.get("judge"):
+            self.note_round(report["judge"])
         hits = [self.tells_apart(finding["file"]) for finding in report.get("findings", [])]
         self.other_findings = hits.count(False)
         return any(hits)
+
+    def last_round(self) -> Report:
+        file = self.folder / "judged.json"
+        return json.loads(file.read_bytes()) if self.options.judge and file.exists() else {}
+
+    def note_round(self, judge: Report) -> None:
+        """A report has the tokens of only the replies that are new, so they are added up here."""
+        spent = judge["usage"]["input_tokens"] + judge["usage"]["output_tokens"]
+        self.tokens, self.waiting = self.last_round().get("tokens", 0) + spent, judge["waiting"]
+        for unjudged in judge["unjudged_reasons"] if not self.waiting else []:
+            self.errors += 1
+            print(f"  {self.bug.name}: {unjudged['reason']}", file=sys.stderr)
+        noted = json.dumps(judge | {"tokens": self.tokens})
+        (self.folder / "judged.json").write_text(noted, encoding="utf-8")
 
     def shown(self) -> bool:
         file = self.folder / "shown.caret"
@@ -223,6 +240,7 @@ def main() -> int:
         refuse("nothing was measured:\n  " + "\n  ".join(reasons))
 
     totals = dict.fromkeys([*options.measure, "other findings", "waiting", "errors"], 0)
+    tokens = 0
     with tempfile.TemporaryDirectory() as scratch:
         for bug in bugs:
             trial = Trial(bug, (options.keep or Path(scratch).resolve()) / bug.name, options)
@@ -230,10 +248,14 @@ def main() -> int:
             for measure in met:
                 totals[measure] += 1
             totals["other findings"] += trial.other_findings
-            totals["waiting"] += trial.waiting
+            totals["waiting"] += len(trial.waiting)
+            tokens += trial.tokens
             totals["errors"] += trial.errors
             others = f"other findings: {trial.other_findings}" if "found" in totals else ""
+            others += f", tokens: {trial.tokens}" if trial.tokens else ""
             print(f"{bug.name:28} {' '.join(met):28} {others}".rstrip(), flush=True)
+    if options.judge:
+        totals["tokens a command"] = tokens // sum(len(bug.commands) for bug in bugs)
     print(json.dumps({"set": options.set, "bugs": len(bugs), **totals}))
     return 3 if totals["errors"] or totals["waiting"] else 0
 
