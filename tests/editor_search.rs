@@ -152,6 +152,36 @@ fn evil_in_emacs_is_compared_with_neovim() {
     assert_eq!(findings(&report), [("reference", "0")]);
 }
 
+#[test]
+fn an_operator_with_its_object_starts_from_no_selection_under_evil_in_emacs() {
+    let (Some(evil), Some(_)) = (evil_folder(), editor("emacs")) else { return };
+    let target = ["emacs", "diw", "--load", &evil, "--setup", "(require 'evil) (evil-mode 1)"];
+    let budget = ["--cases", "30", "--search", "150", "--jobs", "1"];
+    let tests = Project::with(&[]).run(&[&["gen"], &target[..], &budget].concat()).stdout;
+    assert!(tests.matches("run diw").count() >= 30 && !tests.contains("mode insert"), "{tests}");
+}
+
+#[test]
+fn generated_tests_have_ordinary_uses_and_a_kill_twice_in_emacs() {
+    let Some(_) = editor("emacs") else { return };
+    let generate =
+        "caretcheck gen emacs backward-kill-word --cases 30 --search 600 --seed 1 --jobs 1";
+    let tests = Project::with(&[]).shell(generate).exits(0).stdout;
+    let is_twice = |test: &&str| {
+        let bare = |line: &&str| line.trim().trim_end_matches(" 1") == "run backward-kill-word";
+        test.contains("command-loop") && test.lines().filter(bare).count() == 2
+    };
+    assert!(tests.split("\ntest ").any(|test| is_twice(&test)), "{tests}");
+    let is_ordinary = |line: &str| {
+        let start = line.trim().trim_matches('"');
+        start.contains('|')
+            && start.split_whitespace().count() > 1
+            && start.chars().all(|c| matches!(c, 'a'..='z' | ' ' | '|'))
+    };
+    let mut starts = tests.split("\ntest ").filter_map(|test| test.lines().nth(1));
+    assert!(starts.any(is_ordinary), "{tests}");
+}
+
 /// The one command of `source` breaks its contract, until `faulty` is taken out.
 fn check_contract_in_own_language(
     kind: &str,

@@ -166,6 +166,9 @@ impl Describer<'_> {
         }
         self.add(ESSENTIAL, ("given", selected, count, seen.outcome().is_signal()));
         self.add(NOTABLE, (outline, selected.is_some(), count));
+        if selected.is_none() {
+            self.add_ordinary_use(seen, text, span);
+        }
         if selected.is_some() || count.is_some() {
             return;
         }
@@ -185,6 +188,34 @@ impl Describer<'_> {
         if self.hints.mentions_class('(') && self.surcharge == 0 {
             let brackets = [behind, ahead].map(|c| ("([{".contains(c), ")]}".contains(c)));
             self.add(ESSENTIAL * 2.0, ("brackets beside", brackets));
+        }
+    }
+
+    /// A use on plain words, from each place in a line and with a small count. Odd characters show more
+    /// features, and would crowd out these cases, which are the commonest and the easiest to judge.
+    fn add_ordinary_use(&mut self, seen: &Observation, text: &Text, span: &Range<usize>) {
+        let caret = seen.before().caret();
+        let line = text.line(caret);
+        let is_plain = |c: &char| matches!(c, 'a'..='z' | ' ' | '\t' | '\n');
+        let is_ordinary = self.acted
+            && self.surcharge == 0
+            && text.at(caret, 0).is_ascii_lowercase()
+            && text.0[line.start.min(span.start)..line.end.max(span.end)].iter().all(is_plain);
+        if !is_ordinary {
+            return;
+        }
+        let has_gap = |part: &[char]| part.windows(2).any(|it| it[0] > ' ' && it[1] <= ' ');
+        let (is_first, is_last) =
+            (!has_gap(&text.0[line.start..caret]), !has_gap(&text.0[caret..line.end]));
+        match seen.step().args().iter().find_map(Value::as_int) {
+            None | Some(1) if !(is_first && is_last) => {
+                let is_indented = text.0[line.start].is_whitespace();
+                self.add(ESSENTIAL * 2.0, ("ordinary", is_first, is_last, is_indented));
+            }
+            Some(2 | 3) if !is_last && span.end < text.0.len() => {
+                self.add(ESSENTIAL * 2.0, ("ordinary count", text.at(caret, 1) > ' '));
+            }
+            _ => {}
         }
     }
 

@@ -73,16 +73,25 @@ fn line_of(state: &State, position: usize) -> usize {
     state.split_at(position).0.matches('\n').count()
 }
 
-/// Whether one step took a word to the clipboard, and left another for a second run to take.
+/// Whether one step with no count or selection took a word to the clipboard, and left another for a
+/// second run to take.
 pub(crate) fn kills_one_of_several_words(seen: &Observation) -> bool {
     let (before, Some(after)) = (seen.before(), seen.after()) else { return false };
     let has_word = |text: &str| text.contains(chars::is_word);
     let killed = after.side.get(CLIPBOARD).filter(|it| Some(*it) != before.side.get(CLIPBOARD));
     let (behind, ahead) = after.split_at(after.caret());
     let went_back = after.caret() < before.caret();
-    seen.is_plain()
+    is_bare(seen)
         && killed.and_then(Value::as_text).is_some_and(has_word)
         && has_word(if went_back { behind } else { ahead })
+}
+
+fn is_bare(seen: &Observation) -> bool {
+    seen.is_plain() && seen.before().primary().anchor.is_none() && has_no_count(seen)
+}
+
+fn has_no_count(seen: &Observation) -> bool {
+    seen.step().args().iter().all(|arg| arg.as_int().is_none_or(|n| n == 1))
 }
 
 /// For the same step twice, when each put a word on the clipboard: whether the second kept the first's.
@@ -95,7 +104,7 @@ pub(crate) fn joins_clipboard(seen: &Observation) -> Option<bool> {
     let has_word = |text: &str| text.contains(chars::is_word);
     let is_telling =
         start != once && has_word(&once) && has_word(&added) && added.trim() != once.trim();
-    (first == second && is_telling).then_some(added != twice)
+    (first == second && has_no_count(seen) && is_telling).then_some(added != twice)
 }
 
 #[cfg(test)]

@@ -5,11 +5,12 @@
 use std::iter::Cycle;
 use std::slice::Iter;
 
-use caretcheck_core::Case;
+use caretcheck_core::{Case, Selection, State};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::draw::{Draw, Provenance, Turn};
+use super::placement::{caret_places, cursor_in};
 use super::{Hints, Random, swarm};
 
 pub(super) const NAME: &str = "lines";
@@ -26,7 +27,33 @@ const PAIRS: &[(&str, &str)] = &[("(", ")"), ("(", ")"), ("(", ")"), ("[", "]"),
 pub(super) fn draw(draw: &mut Draw, _: Turn) -> Option<(Case, Provenance)> {
     let comment = draw.material.languages.first().and_then(|language| language.line_comment());
     let text = text(&mut draw.random, draw.hints, comment);
-    Some((draw.case_in(text)?, Provenance::Independent))
+    let mut case = draw.case_in(text)?;
+    if draw.hints.mentions_class('(')
+        && draw.random.random_bool(0.5)
+        && let Some(start) = beside_brackets(draw, &case.start)
+    {
+        case = draw.case_from(start);
+    }
+    Some((case, Provenance::Independent))
+}
+
+/// `start` with its lone caret beside a bracket, and if it can be, mostly between two. There a command
+/// must choose which pair is meant.
+fn beside_brackets(draw: &mut Draw, start: &State) -> Option<State> {
+    if start.primary().anchor.is_some() || !start.others().is_empty() {
+        return None;
+    }
+    let is_bracket = |c| "()[]{}".contains(c);
+    let weight = |at: &usize| {
+        let (behind, ahead) = start.split_at(*at);
+        match (behind.ends_with(is_bracket), ahead.starts_with(is_bracket)) {
+            (true, true) => 8,
+            (behind, ahead) => u32::from(behind || ahead),
+        }
+    };
+    let places = caret_places(start.text(), cursor_in(&start.side, draw.abilities.cursor));
+    let caret = places.choose_weighted(&mut draw.random, weight).ok()?;
+    start.reselected(Selection::at(*caret), Vec::new()).ok()
 }
 
 fn text(random: &mut Random, hints: &Hints, comment: Option<&str>) -> String {

@@ -111,6 +111,13 @@ Signal if it cannot be."
           ((string-match-p (concat operator "[0^%]\\'\\|\\`[vV]\\'") name) nil)
           (t '("count")))))
 
+(defun caretcheck-evil-normal-only-p (name)
+  "Return non-nil if the keys NAME begin with an operator or a selection.
+In visual state, the `d' of `daw' would act at once, and the rest be typed."
+  (let ((case-fold-search nil))
+    (and (string-match-p "\\`\\([dcy<>=vV]\\|g[~uU?qw]\\)." name)
+         (not (string-match-p "\\`<\\(C-.\\|[[:alpha:]]\\{2,\\}\\)>" name)))))
+
 (defun caretcheck-evil-vim-notation-p (keys)
   "Return non-nil if evil is on, and KEYS name a key as only Vim does."
   (let ((case-fold-search nil))

@@ -119,7 +119,8 @@ DEPTH limits how many calls are followed."
           :region (funcall flag (and known (caretcheck-traits-spec-has-p command "r")))
           :evil (funcall flag evil)
           :keys (funcall flag keys)
-          :modes (vconcat (and evil known (not keys) (caretcheck-evil-modes command))))))
+          :modes (vconcat (cond (keys (and (caretcheck-evil-normal-only-p name) '("normal")))
+                                ((and evil known) (caretcheck-evil-modes command)))))))
 
 (provide 'caretcheck-traits)
 ;;; caretcheck-traits.el ends here
