@@ -7,6 +7,7 @@ mod config;
 mod conform;
 mod convert;
 mod coverage;
+mod editing;
 mod editor_search;
 mod emacs;
 mod erts;

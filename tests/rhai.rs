@@ -1,6 +1,6 @@
 //! Libraries in Rhai: the script API, tags, imports and the sandbox.
 
-use caretcheck_script::vocabulary::PROPERTIES;
+use caretcheck_script::vocabulary;
 use pretty_assertions::assert_eq;
 
 use crate::support::{Project, Run, repo};
@@ -322,6 +322,6 @@ fn a_slow_script_on_a_big_buffer_is_no_hang() {
 #[test]
 fn the_manual_lists_the_vocabulary() {
     let page = std::fs::read_to_string(repo("docs/rhai.md")).unwrap();
-    let rows = PROPERTIES.iter().map(|word| format!("| `{}` | {} |", word.word, word.meaning));
+    let rows = vocabulary::all().map(|word| format!("| `{}` | {} |", word.word, word.meaning));
     assert_eq!(rows.filter(|row| !page.contains(row)).collect::<Vec<_>>(), [""; 0]);
 }

@@ -81,7 +81,7 @@ pub(crate) fn finding_test(
         let expected = finding.expected.as_ref().and_then(Outcome::state);
         let note = if oracle.basis == Basis::Judge { "proposed" } else { "expected" };
         notes.extend(expected.map(|state| (note, marked_text(state, &Notation::default()))));
-        ("suspect", captured(fault))
+        ("suspect", if finding.compared.is_empty() { captured(fault) } else { broken_law(finding) })
     } else {
         (if oracle.basis == Basis::Reference { "reference" } else { "flipped" }, failing(finding))
     };
@@ -97,6 +97,16 @@ pub(crate) fn finding_test(
         ..case_settings(fault)
     };
     Test::new(format!("{} {}", finding.command, oracle.title), settings, actions)
+}
+
+/// Passes while the law is broken. Only the last run's expectations are flipped, so the others must
+/// hold after a fix too.
+fn broken_law(finding: &Finding) -> Vec<Action> {
+    let mut actions = failing(finding);
+    if let Some(Action::Expect(Expectation::Assert(law))) = actions.last_mut() {
+        *law = format!("!refused && !({law})");
+    }
+    actions
 }
 
 fn failing(finding: &Finding) -> Vec<Action> {

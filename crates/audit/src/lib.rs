@@ -11,6 +11,7 @@ mod examples;
 mod flip;
 mod generate;
 mod given;
+mod habits;
 mod originals;
 mod pipeline;
 mod quote;

@@ -10,7 +10,7 @@ use caretcheck_runner::style::count;
 use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
     Basis, CommandResult, Finding, Options, Progress, Subject, Targets, check_language,
-    fold_shared_crashes, learn_languages, search, without_duplicates,
+    fold_shared_causes, learn_languages, search, without_duplicates,
 };
 
 use crate::claims::read_claims;
@@ -18,6 +18,7 @@ use crate::contracts::ContractFile;
 use crate::differences::Differences;
 use crate::examples::Examples;
 use crate::given::{cases_by_command, not_converted, tests_without_a_run};
+use crate::habits::{self, Family};
 use crate::originals;
 use crate::report::{Check, CommandEntry, FindingEntry, Report, WrongDocs};
 use crate::resume::{Search, SearchFile};
@@ -178,10 +179,13 @@ fn subjects(
         return Err(Error::new(why));
     }
     let mut subjects: Vec<Subject> = commands.into_iter().map(Subject::new).collect();
+    let abilities = target.abilities().clone();
+    let mut family = Family::new(target.as_mut(), &globs.exclude);
     for subject in &mut subjects {
         subject.given = given.get(&subject.command.name).cloned().unwrap_or_default();
         if request.reads_prose {
             subject.rules = read_claims(&subject.command).rules;
+            subject.habits = habits::suggest(subject, &abilities, &mut family);
         }
     }
     let languages = &mut request.options.material.languages;
@@ -300,7 +304,7 @@ impl Run<'_> {
             }
             unapproved.push(finding);
         }
-        fold_shared_crashes(&mut unapproved);
+        fold_shared_causes(&mut unapproved);
         for finding in unapproved {
             self.report.findings.push(self.filed(&finding, command_of(&finding))?);
             self.findings.push(finding);
@@ -351,7 +355,9 @@ impl Run<'_> {
             self.report.unusual.extend(result.unusual.iter().map(FindingEntry::of_unusual));
             // Only one of the shards replays a command's earlier findings.
             if result.counts.ran > 0 && options.shard.is_none() {
-                for file in self.store.open_findings(&command.name, was_checked) {
+                for file in
+                    self.store.open_findings(&command.name, was_checked, &result.unsupported)
+                {
                     if self.report.findings.iter().all(|it| it.file.as_deref() != Some(file)) {
                         self.report.fixed.push(file.display().to_string());
                     }

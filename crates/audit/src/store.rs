@@ -194,15 +194,18 @@ impl Store {
     }
 
     /// The files of the unreviewed findings on `command`, by oracles whose basis is `wanted`.
+    /// Those with an `unsettled` cause are left out.
     pub(crate) fn open_findings(
         &self,
         command: &str,
         wanted: impl Fn(Basis) -> bool,
+        unsettled: &[String],
     ) -> Vec<&Path> {
         let is_wanted = |earlier: &&Earlier| {
             let oracle = earlier.settings.note("oracle").and_then(oracle_named);
             earlier.ruling.is_none()
                 && earlier.settings.note("command") == Some(command)
+                && unsettled.iter().all(|cause| earlier.settings.note("cause") != Some(cause))
                 && oracle.is_some_and(|oracle| wanted(oracle.basis))
         };
         self.earlier.iter().filter(is_wanted).map(|earlier| earlier.file.as_path()).collect()

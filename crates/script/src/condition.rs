@@ -14,7 +14,7 @@ use crate::reshape;
 use crate::sandbox::Sandbox;
 use crate::scene::Scene;
 use crate::strict;
-use crate::vocabulary::{PROPERTIES, Property, property};
+use crate::vocabulary::{self, Property, property};
 
 /// A compiled condition. It runs only in the [`Conditions`] that compiled it.
 pub struct Condition {
@@ -173,7 +173,7 @@ fn sort_failure(error: EvalAltResult, scene: Option<&Scene>) -> Result<String, E
     match &cause {
         EvalAltResult::ErrorVariableNotFound(name, _) => {
             let mut known = vec!["start", "before", "after", "refused"];
-            known.extend(PROPERTIES.iter().map(|property| property.word));
+            known.extend(vocabulary::all().map(|property| property.word));
             known.extend(
                 scene.iter().flat_map(|scene| scene.saved).map(|saved| saved.name.as_str()),
             );
@@ -215,7 +215,7 @@ fn register_state_functions(engine: &mut Engine, meter: &Rc<Meter>) {
         });
     }
     engine.register_get("refused", |state: &mut Handle| state.refused());
-    for Property { word, holds, .. } in PROPERTIES {
+    for Property { word, holds, .. } in vocabulary::all() {
         let read = reader();
         engine.register_fn(*word, move |a: &mut Handle, b: Handle| holds(&read(a), &read(&b)));
     }
@@ -225,6 +225,10 @@ fn register_state_functions(engine: &mut Engine, meter: &Rc<Meter>) {
             Handle::observed(&reshape(&read(state)), state.refused())
         });
     }
+    let read = reader();
+    engine.register_fn("spanning", move |from: &mut Handle, to: Handle| {
+        Handle::observed(&reshape::spanning(&read(from), &read(&to)), false)
+    });
     let read = reader();
     engine.register_fn(
         "combines",
@@ -355,6 +359,7 @@ mod tests {
                 "before.selected != \"\" || before.line_of(before.point) < after.line_count - 1",
                 "before.line_end(before.point) >= after.len",
                 "before.search_forward(0, \"^[ (]$\") == ()",
+                "removes_selection(spanning(start, first), after) || same_letters(first, after)",
                 "with_lf(after) == mirrored(first) || after.combines(start, [first])",
             ] {
                 let mut condition = conditions.compile(code).unwrap();

@@ -129,6 +129,16 @@ fn function(call: &FnCallExpr) -> Option<Term> {
                 Some(Operand::State(Cow::Owned(reshape(&state)), refused))
             })
         }
+        (Some(second), None) if name == "spanning" => term(move |scene| {
+            let span = reshape::spanning(&state(&first, scene)?.0, &state(&second, scene)?.0);
+            Some(Operand::State(Cow::Owned(span), false))
+        }),
+        (Some(second), None) if property(&name).is_some() => {
+            let holds = property(&name)?.holds;
+            term(move |scene| {
+                Some(Bool(holds(&state(&first, scene)?.0, &state(&second, scene)?.0)))
+            })
+        }
         (Some(second), None) => {
             let operator = strict::operator(call)?.to_owned();
             term(move |scene| operate(first(scene)?, &operator, second(scene)?))

@@ -1,10 +1,15 @@
 //! Changes to a whole state, with which laws say what a second run should start from and give.
 
-use caretcheck_core::{Difference, Selection, State};
+use caretcheck_core::{Difference, Selection, State, chars};
 
 /// Lines far enough away that no local command should see them.
 const PADDING: &str = "far\n\n";
 const PADDING_AFTER: &str = "\n\nfar";
+/// Two paragraphs for each side. A command may reach the inner one, but has no business with the outer.
+pub(crate) const FAR_BEFORE: [&str; 2] = ["Far up.\n\n", "Near it. Or so.\nAnd on.\n\n"];
+pub(crate) const FAR_AFTER: [&str; 2] = ["\n\nNear it. Or so.\nAnd on.", "\n\nFar down."];
+/// From an ASCII letter to its full-width form.
+const TO_WIDE: u32 = 0xfee0;
 /// ASCII letters, and letters of the same case that take two or three bytes.
 const LETTERS: [(char, char); 6] =
     [('a', 'à'), ('A', 'À'), ('e', 'ế'), ('E', 'Ế'), ('o', 'ö'), ('O', 'Ö')];
@@ -13,13 +18,15 @@ const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '
 type Reshape = fn(&State) -> State;
 
 /// By the names that conditions call them.
-pub(crate) const RESHAPES: [(&str, Reshape); 6] = [
+pub(crate) const RESHAPES: [(&str, Reshape); 8] = [
     ("with_crlf", with_crlf),
     ("with_lf", with_lf),
     ("with_multibyte", with_multibyte),
     ("with_ascii", with_ascii),
     ("mirrored", mirrored),
     ("padded", padded),
+    ("surrounded", surrounded),
+    ("with_narrow", with_narrow),
 ];
 
 /// Replaces each char by what `change` writes for it, given the chars around it. Positions follow.
@@ -69,6 +76,39 @@ pub fn with_ascii(state: &State) -> State {
     })
 }
 
+/// Changes the letters of each word of one or two, other than a keyword, an escape or a tag. A
+/// command may know a longer word, such as `true`.
+fn in_short_words(state: &State, change: impl Fn(char) -> char) -> State {
+    const KEYWORDS: [&str; 12] =
+        ["do", "or", "as", "of", "on", "no", "if", "fi", "in", "is", "fn", "eq"];
+    let old: Vec<char> = state.text().chars().collect();
+    let is_part = |c: &char| c.is_alphanumeric() || chars::is_mark(*c) || "\\&<?".contains(*c);
+    let words = old.chunk_by(|a, b| is_part(a) && is_part(b)).flat_map(|word| {
+        let is_plain = word.len() <= 2
+            && word.iter().all(char::is_ascii_alphabetic)
+            && !KEYWORDS.contains(&&*String::from_iter(word));
+        let change = &change;
+        word.iter().map(move |c| if is_plain { change(*c) } else { *c })
+    });
+    rewritten(state, words.collect(), |position| position)
+}
+
+pub fn with_accented_words(state: &State) -> State {
+    in_short_words(state, |c| LETTERS.iter().find(|pair| pair.0 == c).map_or(c, |pair| pair.1))
+}
+
+pub fn with_wide_words(state: &State) -> State {
+    in_short_words(state, |c| char::from_u32(u32::from(c) + TO_WIDE).unwrap_or(c))
+}
+
+/// With ASCII letters in place of full-width ones.
+pub fn with_narrow(state: &State) -> State {
+    map_chars(state, |_, c, _, out| {
+        let narrow = u32::from(c).checked_sub(TO_WIDE).and_then(char::from_u32);
+        out.push(narrow.filter(char::is_ascii_alphabetic).unwrap_or(c))
+    })
+}
+
 /// Read from right to left, with brackets turned round.
 pub fn mirrored(state: &State) -> State {
     let turned = |c| {
@@ -87,6 +127,24 @@ pub fn padded(state: &State) -> State {
     rewritten(state, format!("{PADDING}{}{PADDING_AFTER}", state.text()), |position| {
         position + PADDING.len()
     })
+}
+
+/// With two paragraphs before and after.
+pub fn surrounded(state: &State) -> State {
+    let (head, tail) = (FAR_BEFORE.concat(), FAR_AFTER.concat());
+    rewritten(state, format!("{head}{}{tail}", state.text()), |position| position + head.len())
+}
+
+/// With two short lines before and after, so that a command has room to act, and to act twice.
+pub fn with_room(state: &State) -> State {
+    const HEAD: &str = "one\ntwo\n";
+    rewritten(state, format!("{HEAD}{}\nsix\nten", state.text()), |position| position + HEAD.len())
+}
+
+/// `from`, selected from its own caret to that of `to`.
+pub fn spanning(from: &State, to: &State) -> State {
+    let selection = Selection::new(from.caret(), to.caret().min(from.len_chars()));
+    from.reselected(selection, Vec::new()).unwrap_or_else(|_| from.clone())
 }
 
 /// Whether several carets did `together` what each did `alone`, as far as that can be told.

@@ -14,7 +14,11 @@ pub struct Property {
 }
 
 pub fn property(word: &str) -> Option<&'static Property> {
-    PROPERTIES.iter().chain(FOR_CLAIMS).find(|property| property.word == word)
+    all().chain(FOR_CLAIMS).find(|property| property.word == word)
+}
+
+pub fn all() -> impl Iterator<Item = &'static Property> {
+    PROPERTIES.iter().chain(editing::EDITING)
 }
 
 macro_rules! properties {
@@ -23,6 +27,11 @@ macro_rules! properties {
     };
 }
 
+mod editing;
+
+pub use editing::{distant_lines, distant_words, has_word_ahead, has_word_behind};
+
+/// The words that are also tried undeclared.
 pub const PROPERTIES: &[Property] = properties! {
     unchanged, "text and selections stay as they were", State::same_text_and_selections;
     text_unchanged, "the text stays as it was", State::same_text;
@@ -74,6 +83,10 @@ pub const PROPERTIES: &[Property] = properties! {
 
 /// These pick the runs that a claim speaks of. They are no part of the vocabulary, and no test has them.
 const FOR_CLAIMS: &[Property] = properties! {
+    __only_reindented, "the text keeps its lines, but not their indentation", |a, b| {
+        let trimmed = |state: &'_ State| state.text().split('\n').map(|line| line.trim_start().to_owned()).collect::<Vec<_>>();
+        !same_lines(a, b) && same_items(trimmed(a).into_iter(), trimmed(b).into_iter())
+    };
     __escapes_moved, "a backslash comes to or leaves a bracket or quote", |a, b| {
         let gained = |part: &str| b.text().matches(part).count() as isize - a.text().matches(part).count() as isize;
         let escaped = |c: &str| gained(&format!("\\{c}"));

@@ -60,11 +60,11 @@ const IMPLIED: &[(&str, &str)] = &[
 /// Every property of the vocabulary, in its order, then every relation that could fit `command`.
 pub(crate) fn candidates(command: &Command, others: &[&Command]) -> Oracles {
     // `whole_graphemes` is among the properties already.
-    let alone = RELATIONS.iter().filter(|law| !law.names_other() && law.name != "graphemes");
+    let alone = RELATIONS.iter().filter(|law| law.others() == 0 && law.name != "graphemes");
     let mut laws: Vec<String> = alone.map(|law| law.name.to_owned()).collect();
     for other in others {
         if other.params == command.params && are_opposite(&command.name, &other.name) {
-            let paired = RELATIONS.iter().filter(|law| law.names_other());
+            let paired = RELATIONS.iter().filter(|law| law.others() == 1);
             laws.extend(paired.map(|law| format!("{} {}", law.name, other.name)));
         }
     }

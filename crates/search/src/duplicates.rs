@@ -1,14 +1,17 @@
 //! One bug is one finding. Every stage of a run, and `merge`, removes duplicates with this module.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use crate::finding::{Basis, Finding};
 use crate::observation::rank;
-use crate::oracle::CLAIM;
+use crate::oracle::{CLAIM, HABIT};
 use crate::outline::Outline;
 
 /// A crash message that varies with the case must not turn one bug into hundreds of findings.
 const MOST_FATAL_CAUSES: usize = 12;
+/// Two commands may break a habit on one small text by chance.
+const FEWEST_FOR_A_FAMILY: usize = 3;
 
 /// Adds `new`, unless `kept` shows its cause at least as clearly. Each finding has a tag, for the
 /// search to remember the oracle that made it.
@@ -41,33 +44,42 @@ pub fn without_duplicates(mut new: Vec<Finding>, known: &[Finding]) -> Vec<Findi
     kept
 }
 
-/// Makes one finding of the crashes of several commands at one line of the source. One that an
+/// Makes one finding of several commands' findings that come from the same code. One that an
 /// earlier run has filed stays a finding of its own.
-pub fn fold_shared_crashes(findings: &mut Vec<Finding>) {
-    // A panic's line may be in a library that reports any misuse there.
-    let is_located = |it: &Finding| {
-        let has_line =
-            it.cause.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-        it.is_fatal() && has_line && !it.reason.contains("panicked")
-    };
-    let mut order: Vec<usize> =
-        (0..findings.len()).filter(|at| is_located(&findings[*at])).collect();
-    order.sort_by_cached_key(|at| obscurity(&findings[*at]));
+pub fn fold_shared_causes(findings: &mut Vec<Finding>) {
+    let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (at, finding) in findings.iter().enumerate() {
+        if let Some(shared) = shared_cause(finding) {
+            groups.entry(shared).or_default().push(at);
+        }
+    }
     let mut folded = Vec::new();
-    for &at in &order {
-        let clearest = order.iter().find(|other| findings[**other].cause == findings[at].cause);
-        if let Some(&clearest) = clearest
-            && clearest != at
-            && !findings[at].replayed
-        {
-            let command = findings[at].command.clone();
-            findings[clearest].also.push(command);
+    for mut group in groups.into_values() {
+        group.sort_by_cached_key(|at| obscurity(&findings[*at]));
+        let clearest = group[0];
+        if findings[clearest].is_fatal() || group.len() >= FEWEST_FOR_A_FAMILY {
+            for &at in group[1..].iter().filter(|at| !findings[**at].replayed).collect::<Vec<_>>() {
+                let command = findings[at].command.clone();
+                findings[clearest].also.push(command);
+                folded.push(at);
+            }
             findings[clearest].also.sort();
-            folded.push(at);
         }
     }
     let mut places = 0..;
     findings.retain(|_| places.next().is_some_and(|at| !folded.contains(&at)));
+}
+
+/// A crash's line of the source, or a habit and the smallest text that breaks it.
+fn shared_cause(finding: &Finding) -> Option<(String, String)> {
+    let cause = finding.cause.clone();
+    if finding.oracle == &HABIT {
+        return Some((cause, finding.fault.case().start.text().to_owned()));
+    }
+    let has_line = cause.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    // A panic's line may be in a library that reports any misuse there.
+    (finding.is_fatal() && has_line && !finding.reason.contains("panicked"))
+        .then(|| (cause, String::new()))
 }
 
 /// Keeps each item that is no repeat of one before it.
@@ -82,9 +94,11 @@ pub fn drop_repeats<T>(items: Vec<T>, is_repeat: impl Fn(&T, &T) -> bool) -> Vec
 }
 
 /// A suspect adds nothing to a finding on its very case, or to a surer reading of its sentence.
+/// A habit is no reading of the sentence that it quotes.
 fn repeats(new: &Finding, old: &Finding) -> bool {
     let same_sentence = old.oracle.only_suspects()
         && old.oracle.certainty > new.oracle.certainty
+        && new.oracle != &HABIT
         && !new.quote.is_empty()
         && old.quote.contains(&new.quote)
         // Only a claim checks all that its sentence says. A judge may see another fault in it.
@@ -137,5 +151,24 @@ mod tests {
         check(&["relation x a|", "contract y a|"], &["contract y a|", "relation x a|"]);
         check(&["judge x a|", "claim xy b|", "judge z c|"], &["claim xy b|", "judge z c|"]);
         check(&["claim x a|", "claim xy b|"], &["claim x a|", "claim xy b|"]);
+        check(&["claim x a|", "habit x b|"], &["claim x a|", "habit x b|"]);
+    }
+
+    #[test]
+    fn three_commands_that_break_a_habit_on_one_text_share_a_finding() {
+        let finding = |(command, start): (&str, &str)| {
+            Finding::new(
+                &HABIT,
+                command,
+                "same_line".into(),
+                String::new(),
+                &observed(start, start),
+            )
+        };
+        let mut all =
+            [("a", "x|"), ("b", "|x"), ("c", "x|"), ("d", "y|"), ("e", "y|")].map(finding).to_vec();
+        fold_shared_causes(&mut all);
+        assert_eq!(all.iter().map(|it| it.also.len()).sum::<usize>(), 2);
+        assert_eq!(all[1..].iter().map(|it| &*it.command).collect::<Vec<_>>(), ["d", "e"]);
     }
 }

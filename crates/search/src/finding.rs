@@ -14,7 +14,7 @@ pub struct Finding {
     /// For a difference between two targets, whose cause is only its kind: what tells it from the
     /// others of that kind. Otherwise empty.
     pub symptom: String,
-    /// Other commands that crash at the same place.
+    /// Other commands that crash at the same place, or break the same habit on the same text.
     pub also: Vec<String>,
     pub reason: String,
     /// The documentation that is contradicted, if any.

@@ -29,7 +29,7 @@ mod symptom;
 mod testing;
 mod worker;
 
-pub use duplicates::{drop_repeats, fold_shared_crashes, without_duplicates};
+pub use duplicates::{drop_repeats, fold_shared_causes, without_duplicates};
 pub use finding::{Basis, Finding, OracleInfo};
 pub use generate::{
     GENERATORS, Grammar, Language, Material, Profile, check_language, generator_named,
@@ -37,7 +37,7 @@ pub use generate::{
 };
 pub use observation::Observation;
 pub use options::{DEFAULT_CASES, KEPT_RANDOM, Options, Pick, Shard};
-pub use oracle::{CLAIM, DIFFERENCE_KINDS, EXAMPLE, JUDGE, UNWANTED, oracle_named};
+pub use oracle::{CLAIM, DIFFERENCE_KINDS, EXAMPLE, HABIT, Habit, JUDGE, UNWANTED, oracle_named};
 pub use schedule::{Progress, search};
 pub use subject::{Accepted, Pairing, Rule, Subject};
 pub use summarize::{CheckCount, CommandResult, Unusual};

@@ -45,6 +45,7 @@ pub(crate) struct Stats {
 #[derive(Debug, Default, Clone, Copy)]
 pub(crate) struct Applied {
     pub cases: u64,
+    pub broken: u64,
     pub independent: u64,
 }
 
@@ -142,6 +143,7 @@ impl Stats {
         later.random.iter().for_each(|seen| self.keep_random(seen, random_wanted));
         for (all, more) in self.applied.iter_mut().zip(later.applied) {
             all.cases += more.cases;
+            all.broken += more.broken;
             all.independent += more.independent;
         }
         later.events.into_iter().for_each(|(event, times)| self.count_event(event, times));

@@ -2,6 +2,7 @@ use caretcheck_core::{Case, Command, Domain, Value};
 
 use crate::finding::OracleInfo;
 use crate::observation::Observation;
+use crate::oracle::Habit;
 
 /// A command to search, and what is known about it beyond its own tags.
 #[derive(Debug, Clone, Default)]
@@ -9,6 +10,8 @@ pub struct Subject {
     pub command: Command,
     /// Checked beside the command's own contracts and laws.
     pub rules: Vec<Rule>,
+    /// What its documentation suggests, for its behaviour to confirm.
+    pub habits: Vec<Habit>,
     /// Cases of earlier findings. They run first, and one that still fails is reported as it is.
     pub replays: Vec<Case>,
     /// Cases to run beside, or in place of, generated ones. Each ends with this command.

@@ -10,7 +10,7 @@ use crate::explore::Task;
 use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::options::{Options, Pick};
-use crate::oracle::{CheckResult, ORIGINAL, Oracle};
+use crate::oracle::{CheckResult, ORIGINAL, Oracle, Support};
 use crate::shrink::{shrink, shrink_all};
 use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
@@ -35,6 +35,8 @@ pub struct CommandResult {
     pub checks: Vec<CheckCount>,
     /// Shrunk, one for each cause. A sequence may blame another command.
     pub findings: Vec<Finding>,
+    /// The causes of the habits that some case broke, but too many or with too few others to tell.
+    pub unsupported: Vec<String>,
     /// The rarest first.
     pub unusual: Vec<Unusual>,
     /// Undeclared `@ensures` and `@law` lines that always held.
@@ -88,6 +90,7 @@ pub(crate) fn summarize(
             .partition(|index| stats.candidates[*index].failed == 0);
     let (mut unusual, mut unreached) = (Vec::new(), Vec::new());
     keep_rare_disagreements(task, &mut stats, false);
+    let unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
         unusual = exceptions(worker, task, &stats, nearly)?;
@@ -98,10 +101,14 @@ pub(crate) fn summarize(
         unreached.dedup();
     }
     keep_rare_disagreements(task, &mut stats, true);
-    let applied = stats.applied.iter().filter(|applied| applied.cases > 0);
+    add_tallies_to_reasons(task, &mut stats);
+    let support = |oracle: usize| task.oracles[oracle].support(stats.applied[oracle]);
+    let unconditional = (0..task.oracles.len()).filter(|at| support(*at) == Support::Unneeded);
+    let applied = unconditional.map(|at| stats.applied[at]).filter(|applied| applied.cases > 0);
     let check = |(oracle, applied): (&dyn Oracle, &Applied)| {
-        // A command that is unlike its original was not checked against it.
-        if oracle.info() == &ORIGINAL && applied.cases == 0 {
+        // A command that is unlike its original, or unlike its kind, was not checked against it.
+        if oracle.info() == &ORIGINAL && applied.cases == 0 || oracle.support(*applied).is_lacking()
+        {
             return None;
         }
         Some(CheckCount { what: oracle.label()?, cases: applied.cases, oracle: oracle.info() })
@@ -125,6 +132,7 @@ pub(crate) fn summarize(
             .filter_map(check)
             .collect(),
         findings: stats.findings.into_iter().map(|(_, finding)| finding).collect(),
+        unsupported,
         unusual,
         discovered: always.into_iter().filter_map(|index| task.candidates[index].label()).collect(),
         picks,
@@ -135,6 +143,32 @@ pub(crate) fn summarize(
         reference_fault: stats.reference_fault,
         events: stats.events,
     })
+}
+
+/// Drops the findings of the habits that the command's behaviour does not confirm, and gives their causes.
+fn keep_supported(task: &Task, stats: &mut Stats) -> Vec<String> {
+    let support = |oracle: usize| task.oracles[oracle].support(stats.applied[oracle]);
+    let dropped = stats.findings.extract_if(.., |(oracle, _)| support(*oracle).is_lacking());
+    let causes = dropped.map(|(_, finding)| finding.cause).collect();
+    // A command that is wrong throughout breaks many habits, and one says enough.
+    let oracles = stats.findings.iter().map(|(oracle, _)| *oracle);
+    if let Some(first) = oracles.filter(|oracle| support(*oracle) == Support::Never).min() {
+        stats.findings.retain(|(at, _)| *at == first || support(*at) == Support::Unneeded);
+    }
+    causes
+}
+
+fn add_tallies_to_reasons(task: &Task, stats: &mut Stats) {
+    for (oracle, finding) in &mut stats.findings {
+        let applied @ Applied { cases, broken, .. } = stats.applied[*oracle];
+        finding.reason += &match task.oracles[*oracle].support(applied) {
+            Support::Usually if broken > 0 => {
+                format!(", as it did in {} of {cases} cases", cases - broken)
+            }
+            Support::Never => format!(", but that failed in {broken} of {cases} cases"),
+            _ => continue,
+        };
+    }
 }
 
 /// Drops the disagreements with the command's original that may be meant, and the count of such cases.

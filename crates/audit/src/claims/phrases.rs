@@ -102,4 +102,4 @@ pub(super) const OTHER_CASE: &str = r"\b(if|when|whenever|where there|unless|oth
 pub(super) const ASIDE: &str =
     r"[;(]|, (or|but|and|then)\b|\b(if|when|unless|otherwise|then|or (else|to))\b";
 /// A first sentence with a verb that no kind knows may do anything, whatever the name says.
-pub(super) const OTHER_VERBS: &str = r"^(toggle|cycle|switch|scroll|show|display|run|call|execute|replace|change|convert|turn|make|complete|expand|accept|recall|fetch|load|history|undo|redo|repeat|move the|moves the|shift)";
+pub(super) const OTHER_VERBS: &str = r"^(toggle|cycle|switch|scroll|show|display|run|call|execute|replace|change|convert|turn|make|complete|expand|accept|recall|fetch|load|history|undo|redo|repeat|move the|moves the|shift)|^\S+ <ARROW> ";

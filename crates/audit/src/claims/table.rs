@@ -53,6 +53,7 @@ const fn claim(kinds: &'static [Kind], holds: &'static str, scope: Scope) -> Cla
     }
 }
 
+const OPENS_A_LINE: &str = r"\b(empty|blank|new|open) line\b";
 const ELSEWHERE: &str = r"\b(<MOVE>|lands?|stops?|or|goes)\b";
 const NOT_THE_VERY_EDGE: &str = r"<HEDGE>|indent|blank|whitespace|spaces|trailing|leading|visual|visible|screen|display|comment|prompt|field|ignor|already|\bnumeric\b|prefix|with arg|percent|narrow";
 const NEAR_THE_CARET: &str = r"\b(<UNIT>|string|url) (at|under|around|containing|that contains) caret\b|\bcurrent (word|line|symbol)\b";
@@ -155,7 +156,7 @@ pub(super) const CLAIMS: &[Claim] = &[
     Claim {
         says: r"\b(backwards?|(previous|preceding) <UNIT>)\b|\b(before|behind|left of) caret\b|^<DELETE> (from caret )?(back )?to the start\b",
         named: r"\b(backwards?|backspace|prev|previous|left)\b",
-        unless: r"<HEDGE>|\b(both|also|too|whole|entire|around|pair|matching|closing|join[a-z]*|rest)\b",
+        unless: r"<HEDGE>|\b(both|also|too|whole|entire|around|pair|matching|closing|join[a-z]*|(re)?indent(s|ing)?|adjusts?|rest)\b",
         unless_first: r"\b(<FORWARD>|after|at caret|under)\b",
         unless_later: r"\b(<FORWARD>|after)\b",
         ..claim(&[Deletion], "keeps_text_after", Scope::Onward)
@@ -163,7 +164,7 @@ pub(super) const CLAIMS: &[Claim] = &[
     Claim {
         says: r"\b(forwards?|(next|following) <UNIT>)\b|\b(after|right of) caret\b|^<DELETE> (from caret )?to the end\b",
         named: r"\b(forwards?|next|right)\b",
-        unless: r"<HEDGE>|\b(both|also|too|whole|entire|around|pair|matching|opening|join[a-z]*|linewise|trailing)\b",
+        unless: r"<HEDGE>|\b(both|also|too|whole|entire|around|pair|matching|opening|join[a-z]*|(re)?indent(s|ing)?|adjusts?|linewise|trailing)\b",
         unless_first: r"\b(<BACKWARD>|back|before|at caret|under|current or)\b",
         unless_later: r"\b(<BACKWARD>|back|before)\b",
         ..claim(&[Deletion], "keeps_text_before", Scope::Onward)
@@ -186,12 +187,22 @@ pub(super) const CLAIMS: &[Claim] = &[
     // Typing may replace a selection.
     Claim {
         unless: "indent|adjust|breaks? the line",
+        unless_first: OPENS_A_LINE,
+        ..claim(&[Insertion], "only_inserts", Scope::Caret)
+    },
+    // Editors tidy the ends of a line as they leave it.
+    Claim {
+        says: OPENS_A_LINE,
+        named: OPENS_A_LINE,
+        unless: "indent|adjust|breaks? the line",
+        when: Some(r#"before.search_forward(0, "[ \t]$") == ()"#),
+        meaning: "text is only inserted, where no line ends in a blank",
         ..claim(&[Insertion], "only_inserts", Scope::Caret)
     },
     // A region may hold parts of lines, and with one line there is nothing to move.
     Claim {
         unless_first: r"\bin (the )?region\b",
-        when: Some("before.line_count > 1"),
+        when: Some("before.line_count > 1 && !__only_reindented"),
         meaning: "a text of several lines keeps the same lines",
         ..claim(&[LineMove], "same_lines", Scope::WithinLines)
     },

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::phrases::{self, FRAGMENTS};
 
 /// Everything but `sentences` and `written_name` is in lower case, with one word for the caret.
-pub(super) struct Wording {
+pub(crate) struct Wording {
     pub written_name: String,
     /// As written, on one line each.
     pub sentences: Vec<String>,
@@ -21,6 +21,8 @@ pub(super) struct Wording {
     short_name: String,
     /// What the first sentence says the command does.
     pub summary: String,
+    /// The same, with the next sentence if the first has only a few words.
+    pub opening: String,
     /// What all sentences say it does: without negated words, and without the cases in which it
     /// does nothing or has a negative count.
     pub whole: String,
@@ -29,7 +31,7 @@ pub(super) struct Wording {
 }
 
 impl Wording {
-    pub(super) fn of(command: &Command) -> Self {
+    pub(crate) fn of(command: &Command) -> Self {
         let (mut sentences, mut examples) = (Vec::new(), Vec::new());
         for paragraph in prose(command).split("\n\n") {
             if paragraph.contains('|') && matches("<ARROW>", paragraph) {
@@ -57,6 +59,8 @@ impl Wording {
             short_name: short_name.to_owned(),
             name,
             exceptions: aside.flatten().iter().chain(later).cloned().collect::<Vec<_>>().join(". "),
+            opening: said[..said.len().min(if summary.split(' ').count() < 3 { 2 } else { 1 })]
+                .join(". "),
             whole: said.join(". "),
             summary,
             sentences,
@@ -65,17 +69,17 @@ impl Wording {
     }
 
     /// Whether the name matches, with its prefix or without.
-    pub(super) fn is_named(&self, pattern: &'static str) -> bool {
+    pub(crate) fn is_named(&self, pattern: &'static str) -> bool {
         matches(pattern, &self.name) || matches(pattern, &self.short_name)
     }
 
     /// The first sentence that matches, negated words and all.
-    pub(super) fn sentence(&self, pattern: &'static str) -> Option<&str> {
+    pub(crate) fn sentence(&self, pattern: &'static str) -> Option<&str> {
         self.sentences.iter().map(String::as_str).find(|text| matches(pattern, &normalised(text)))
     }
 
     /// Each clause that can stand alone, with its sentence. One that a condition may govern is left out.
-    pub(super) fn clauses(&self) -> impl Iterator<Item = (&str, String)> {
+    pub(crate) fn clauses(&self) -> impl Iterator<Item = (&str, String)> {
         self.sentences.iter().flat_map(|sentence| {
             let plain = normalised(sentence);
             let parts = plain.split("; ").map(str::to_owned).collect::<Vec<_>>();
@@ -150,8 +154,18 @@ fn name_words(name: &str) -> String {
 }
 
 /// An empty pattern matches nothing.
-pub(super) fn matches(pattern: &'static str, text: &str) -> bool {
+pub(crate) fn matches(pattern: &'static str, text: &str) -> bool {
     !pattern.is_empty() && with_regex(pattern, |regex| regex.is_match(text)) == Some(true)
+}
+
+/// Where the first match starts.
+pub(crate) fn place_of(pattern: &'static str, text: &str) -> Option<usize> {
+    with_regex(pattern, |regex| Some(regex.find(text)?.start()))?
+}
+
+/// The first group of the first match.
+pub(crate) fn captured(pattern: &'static str, text: &str) -> Option<String> {
+    with_regex(pattern, |regex| Some(regex.captures(text)?.get(1)?.as_str().to_owned()))?
 }
 
 fn replaced(pattern: &'static str, text: &str, with: &str) -> String {

@@ -16,7 +16,7 @@ pub struct FindingEntry {
     /// What tells a difference from the others with its cause.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub symptom: String,
-    /// Other commands that crash at the same place.
+    /// Other commands that crash at the same place, or break the same habit on the same text.
     #[serde(default)]
     pub also: Vec<String>,
     pub reason: String,

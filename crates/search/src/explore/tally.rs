@@ -1,5 +1,7 @@
 //! Adds what a batch of cases showed to its chunk's stats.
 
+use std::ops::Range;
+
 use caretcheck_core::{Error, Outcome};
 use caretcheck_script::vocabulary::PROPERTIES;
 
@@ -7,23 +9,59 @@ use super::Explorer;
 use crate::duplicates::keep_clearest;
 use crate::generate::Provenance;
 use crate::observation::Observation;
-use crate::oracle::{CheckResult, ORIGINAL};
+use crate::oracle::{CheckResult, ORIGINAL, Support};
 use crate::outline::kills_one_of_several_words;
 use crate::{behaviour, discover};
 
 /// Each relation that nobody declared is tried on this many cases of a chunk.
 const LAW_SAMPLE: usize = 160;
+/// A law that the documentation suggests is tried on every case until it has applied to this many.
+/// If it usually held, it then shares the cases out with the other such laws.
+const FIRST_SAMPLE: u64 = 40;
+const FEWEST_TURNS: usize = 3;
 
 impl Explorer<'_, '_> {
     pub(super) fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
-        let checked = self.worker.check(&self.task.oracles, seen)?;
-        for (oracle, results) in checked.results.into_iter().enumerate() {
+        let oracles = &self.task.oracles;
+        let sampled = oracles.iter().position(|it| it.is_sampled()).unwrap_or(oracles.len());
+        self.check_some(0..sampled, seen, tallying)?;
+        if tallying == Tallying::Replayed {
+            return self.check_some(sampled..oracles.len(), seen, tallying);
+        }
+        if tallying == Tallying::Uncounted || self.worker.sweeping {
+            return Ok(());
+        }
+        let turns = (oracles.len() - sampled).max(FEWEST_TURNS);
+        for (turn, index) in (sampled..oracles.len()).enumerate() {
+            let applied = self.stats.applied[index];
+            let sample: Vec<Observation> = if applied.cases < FIRST_SAMPLE {
+                seen.to_vec()
+            } else if oracles[index].support(applied) == Support::Usually {
+                seen.iter().skip(turn).step_by(turns).cloned().collect()
+            } else {
+                continue;
+            };
+            self.check_some(index..index + 1, &sample, Tallying::Counted(&[]))?;
+        }
+        Ok(())
+    }
+
+    fn check_some(
+        &mut self,
+        oracles: Range<usize>,
+        seen: &[Observation],
+        tallying: Tallying,
+    ) -> Result<(), Error> {
+        let checked = self.worker.check(&self.task.oracles[oracles.clone()], seen)?;
+        for (oracle, results) in oracles.zip(checked.results) {
             for (index, result) in results.into_iter().enumerate() {
                 if let Tallying::Counted(independent) = tallying
                     && !matches!(result, CheckResult::NotApplicable)
                 {
-                    self.stats.applied[oracle].cases += 1;
-                    self.stats.applied[oracle].independent += u64::from(independent[index]);
+                    let applied = &mut self.stats.applied[oracle];
+                    applied.cases += 1;
+                    applied.broken += u64::from(matches!(result, CheckResult::Broken(_)));
+                    applied.independent += u64::from(independent.get(index) == Some(&true));
                 }
                 if self.task.oracles[oracle].info() == &ORIGINAL && tallying != Tallying::Replayed {
                     self.stats.agreement.count(&self.task.subject.command, &seen[index], &result);

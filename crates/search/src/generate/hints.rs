@@ -38,8 +38,9 @@ pub(crate) struct Hints {
 
 impl Hints {
     pub(crate) fn of(command: &Command) -> Self {
-        let prose =
-            format!("{} {}", command.name.replace(['_', '-'], " "), command.doc).to_lowercase();
+        let own = command.related.iter().filter(|doc| doc.own).map(|doc| doc.text.as_str());
+        let (name, sections) = (command.name.replace(['_', '-'], " "), own.collect::<Vec<_>>());
+        let prose = format!("{name} {} {}", command.doc, sections.join(" ")).to_lowercase();
         let mentions = |stems: &str| has_word(&prose, stems);
         let related = command.related.iter().map(|doc| {
             let words = doc.text.split_whitespace().flat_map(|word| word.chars().chain([' ']));

@@ -111,6 +111,12 @@ pub(super) const TOPICS: &[Topic] = &[
     ),
     topic("escape backslash", "\\", &["\\", "\\\\", "\\\"", "\\'", "\\(", "\\)"], &[Code]),
     topic(
+        "encod decod entit unescap percent",
+        "&%",
+        &["&", "%", "<", "\"", "\\", "+", "&amp;", "&lt;", "&#65;", "%20", "%25", "\\n", "\\x41"],
+        &[Markup],
+    ),
+    topic(
         "comment uncomment",
         "/#",
         &["//", "// ", "#", "# ", "\n// ", "\n# ", "/*", "*/", ";"],

@@ -1,8 +1,10 @@
 use caretcheck_core::{Case, Command, Error, Target};
 
 use super::context::Context;
+use super::habit::Support;
 use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
+use crate::stats::Applied;
 
 /// Says whether one run of a command was right.
 ///
@@ -22,6 +24,16 @@ pub(crate) trait Oracle: Send + Sync {
         _target: &mut dyn Target,
     ) -> Result<(), Error> {
         Ok(())
+    }
+
+    /// Whether it costs further runs that nobody asked for, and so is tried on only some cases.
+    fn is_sampled(&self) -> bool {
+        false
+    }
+
+    /// Whether its findings stand, given how it fared on all cases.
+    fn support(&self, _applied: Applied) -> Support {
+        Support::Unneeded
     }
 
     fn follow_ups(&self, _seen: &Observation, _cx: &mut Context) -> Result<Vec<FollowUp>, Error> {

@@ -4,8 +4,9 @@ use caretcheck_core::{Command, Error, Globs, Target, did_you_mean};
 use caretcheck_script::{Saved, Scene};
 
 use super::context::Context;
+use super::first_run::FirstRun;
 use super::interface::{CheckResult, FollowUp, Oracle, Oracles};
-use super::relations::{EACH_CARET, FirstRun, RELATIONS, Relation};
+use super::relations::{self, EACH_CARET, Relation};
 use crate::finding::{Basis, ComparedRun, Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::subject::Subject;
@@ -18,9 +19,11 @@ pub(crate) struct Law {
     written: String,
     /// None for a user's own law.
     relation: Option<&'static Relation>,
-    /// The other command that a built-in law names, or the change that a user's own law makes.
-    argument: String,
-    meaning: String,
+    /// The other commands that a built-in law names.
+    others: Vec<String>,
+    /// The change that a user's own law makes.
+    change: String,
+    pub meaning: String,
     assertion: String,
     /// A condition on the first run.
     when: Option<String>,
@@ -46,7 +49,8 @@ impl Law {
             return Ok(Self {
                 written: written.into(),
                 relation: None,
-                argument: change.trim().into(),
+                others: Vec::new(),
+                change: change.trim().into(),
                 meaning: format!("`{assertion}` after the change"),
                 assertion: assertion.into(),
                 when: None,
@@ -55,20 +59,25 @@ impl Law {
         let (head, when) =
             written.split_once(" if ").map_or((written, None), |(head, when)| (head, Some(when)));
         let words: Vec<&str> = head.split_whitespace().collect();
-        let relation = RELATIONS.iter().find(|relation| words.first() == Some(&relation.name));
-        let (relation, other) = match (relation, &words[..]) {
-            (Some(relation), [_]) if !relation.names_other() => (relation, ""),
-            (Some(relation), [_, other]) if relation.names_other() => (relation, *other),
-            (Some(relation), _) if relation.names_other() => {
-                return Err(Error::new("this law names one other command"));
-            }
+        let relation = relations::all().find(|relation| words.first() == Some(&relation.name));
+        let others: Vec<String> = words.iter().skip(1).map(|word| (*word).to_owned()).collect();
+        let relation = match relation.map(|relation| (relation, relation.others())) {
+            Some((relation, wanted)) if wanted == others.len() => relation,
+            Some((_, 1)) => return Err(Error::new("this law names one other command")),
+            Some((_, 2)) => return Err(Error::new("this law names two other commands")),
             _ => return Err(unknown_law(head)),
         };
         Ok(Self {
             written: written.into(),
             relation: Some(relation),
-            argument: other.into(),
-            meaning: relation.meaning.replace("OTHER", other),
+            meaning: [("THEN", 1), ("OTHER", 0)].iter().fold(
+                relation.meaning.into(),
+                |text, (word, at)| {
+                    text.replacen(word, others.get(*at).map_or("", String::as_str), 1)
+                },
+            ),
+            others,
+            change: String::new(),
             assertion: relation.assertion.into(),
             when: when.map(str::to_owned),
         })
@@ -80,11 +89,11 @@ impl Law {
 }
 
 fn unknown_law(written: &str) -> Error {
-    let form = |law: &Relation| [law.name, if law.names_other() { " NAME" } else { "" }].concat();
+    let form = |law: &Relation| format!("{}{}", law.name, " NAME".repeat(law.others()));
     Error::new(format!(
         "there is no such law{}\nThe laws are {} and {{ CHANGE }} => CONDITION.",
-        did_you_mean(written, RELATIONS.iter().map(|law| law.name)),
-        RELATIONS.iter().map(form).collect::<Vec<_>>().join(", ")
+        did_you_mean(written, relations::all().map(|law| law.name)),
+        relations::all().map(form).collect::<Vec<_>>().join(", ")
     ))
 }
 
@@ -103,10 +112,15 @@ impl Oracle for Law {
         _: Option<&str>,
         target: &mut dyn Target,
     ) -> Result<(), Error> {
-        if self.relation.is_some_and(Relation::names_other) {
-            target.commands(&Globs::only(&self.argument)).map(drop)
-        } else if self.is("repeats") && command.count_index().is_none() {
+        for other in &self.others {
+            target.commands(&Globs::only(other))?;
+        }
+        if (self.is("repeats") || self.is("count_matters")) && command.count_index().is_none() {
             Err(Error::new("the command has no `count`"))
+        } else if self.is("cancels") && command.params.iter().all(|param| param.name != "motion") {
+            Err(Error::new("the command reads no `motion`"))
+        } else if self.is("dot") && target.abilities().repeat.is_none() {
+            Err(Error::new("the target has no command that repeats the last edit"))
         } else if self.is("undo") && target.abilities().undo.is_none() {
             Err(Error::new("the target has no undo"))
         } else {
@@ -123,18 +137,20 @@ impl Oracle for Law {
         {
             return Ok(Vec::new());
         }
-        let undo = cx.abilities.undo.clone();
-        let first = FirstRun { seen, command, other: &self.argument, undo };
+        let changed = match self.relation {
+            Some(_) => None,
+            None => cx
+                .changed(&self.change, seen.before())
+                .map_err(|error| error.within(format!("a law of `{}`", command.name)))?,
+        };
+        let first = FirstRun { seen, command, others: &self.others, abilities: &cx.abilities };
         let runs = match self.relation {
             Some(relation) => (relation.runs)(&first),
-            None => {
-                let place = |error: Error| error.within(format!("a law of `{}`", command.name));
-                cx.changed(&self.argument, seen.before()).map_err(place)?.and_then(|changed| {
-                    // A start names only the side state that differs from a fresh buffer's.
-                    let side = changed.side.changed_since(&seen.before().side);
-                    first.and_from(changed.with_side(case.start.side.overlaid(&side)))
-                })
-            }
+            None => changed.and_then(|changed| {
+                // A start names only the side state that differs from a fresh buffer's.
+                let side = changed.side.changed_since(&seen.before().side);
+                first.and_from(changed.with_side(case.start.side.overlaid(&side)))
+            }),
         };
         let follow_up = |(index, case)| match index {
             1 if self.is("deterministic") => FollowUp::Rerun(case),
@@ -152,7 +168,11 @@ impl Oracle for Law {
         let Some(scene) = more.last().and_then(|last| cx.scene(last)) else {
             return Ok(CheckResult::NotApplicable);
         };
-        let name = |n| if self.is(EACH_CARET) { format!("alone{n}") } else { "first".into() };
+        let name = |n| match n {
+            _ if self.is(EACH_CARET) => format!("alone{n}"),
+            1 => "first".into(),
+            _ => "second".into(),
+        };
         let names: Vec<String> = (1..more.len()).map(name).collect();
         let saved = more.iter().zip(&names).filter_map(|(run, name)| {
             let refused = run.outcome().is_signal();

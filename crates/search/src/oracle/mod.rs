@@ -1,8 +1,11 @@
 //! The oracles. To add one, write its file and give it a row in [`ORACLES`].
 
 mod context;
+mod editing_laws;
 mod editor_code;
 mod failure;
+mod first_run;
+mod habit;
 mod interface;
 mod law;
 mod original;
@@ -14,6 +17,8 @@ use caretcheck_core::Error;
 
 pub(crate) use self::context::Context;
 use self::failure::{CRASH, Failure, HANG};
+pub(crate) use self::habit::Support;
+pub use self::habit::{HABIT, Habit};
 pub(crate) use self::interface::{CheckResult, FollowUp, Oracle, Oracles};
 pub(crate) use self::law::Law;
 pub(crate) use self::original::{Agreement, ORIGINAL};
@@ -41,6 +46,7 @@ const ORACLES: &[(&OracleInfo, Build)] = &[
     (&ORIGINAL, |subject| Ok(original::of(subject))),
     (&law::RELATION, law::declared),
     (&reference::REFERENCE, |subject| Ok(reference::of(subject))),
+    (&HABIT, habit::suggested),
 ];
 
 /// The oracle that files and reports call `word`.

@@ -1,22 +1,24 @@
 //! The built-in laws: how each changes a case, and what should then hold between the results.
 
-use caretcheck_core::{Case, Command, Difference, Domain, State, Step, Value, chars};
+use caretcheck_core::{Case, Difference, State, chars};
 use caretcheck_script::reshape;
 
-use crate::observation::Observation;
+use super::editing_laws::EDITING_LAWS;
+use super::first_run::FirstRun;
 
 /// A built-in law.
 pub(crate) struct Relation {
     pub name: &'static str,
-    /// `OTHER` stands for the command that follows the law's name, where one does.
+    /// `OTHER` and `THEN` stand for the commands that follow the law's name, where any do.
     pub meaning: &'static str,
-    /// Should hold after the last run. It knows the run before that as `first`.
+    /// Should hold after the last run. It knows the runs before that as `first` and `second`.
     pub assertion: &'static str,
     /// The runs to compare. None where the law says nothing about the first run.
     pub(super) runs: fn(&FirstRun) -> Option<Vec<Case>>,
 }
 
-/// To add a law, add a row here, and one to the table in `docs/fuzzing.md`.
+/// The laws that are also tried undeclared. To add one, add a row here or in `editing_laws.rs`, and
+/// one to the table in `docs/fuzzing.md`.
 #[rustfmt::skip]
 pub(crate) static RELATIONS: &[Relation] = &[
     Relation { name: "deterministic", meaning: "the same case gives the same result",
@@ -49,63 +51,14 @@ pub(super) const EACH_CARET: &str = "each_caret";
 const MOST_REPEATS: i128 = 6;
 
 impl Relation {
-    pub(crate) fn names_other(&self) -> bool {
-        self.meaning.contains("OTHER")
+    /// How many other commands it names.
+    pub(crate) fn others(&self) -> usize {
+        ["OTHER", "THEN"].into_iter().filter(|word| self.meaning.contains(word)).count()
     }
 }
 
-/// The run of one step that a law starts from.
-pub(super) struct FirstRun<'a> {
-    pub seen: &'a Observation,
-    pub command: &'a Command,
-    /// The other command that the law names.
-    pub other: &'a str,
-    pub undo: Option<Step>,
-}
-
-impl FirstRun<'_> {
-    fn start(&self) -> &State {
-        &self.seen.case().start
-    }
-
-    fn variant(&self, start: State, steps: Vec<Step>) -> Case {
-        Case { start, steps, ..self.seen.case().clone() }
-    }
-
-    /// This run, and then these steps from `start`.
-    fn and(&self, start: State, steps: Vec<Step>) -> Option<Vec<Case>> {
-        Some(vec![self.seen.case().clone(), self.variant(start, steps)])
-    }
-
-    pub(super) fn and_from(&self, start: State) -> Option<Vec<Case>> {
-        self.and(start, vec![self.seen.step().clone()])
-    }
-
-    /// One run, with `next` after this one's step.
-    fn followed_by(&self, next: Step) -> Option<Vec<Case>> {
-        Some(vec![self.variant(self.start().clone(), vec![self.seen.step().clone(), next])])
-    }
-
-    fn other_step(&self) -> Step {
-        Step::run(self.other, self.seen.step().args().to_vec())
-    }
-
-    fn acted(&self) -> bool {
-        let changed = |after: &State| !self.seen.before().same_text_and_selections(after);
-        !self.seen.outcome().is_signal() && self.seen.after().is_some_and(changed)
-    }
-
-    /// An argument that is a position would have to move with the text.
-    fn takes_position(&self) -> bool {
-        self.command.params.iter().any(|param| param.domain == Some(Domain::Position))
-    }
-
-    /// Whether an argument or the side state, which no law changes, has such a character.
-    fn is_given(&self, wanted: fn(char) -> bool) -> bool {
-        let side = self.start().side.iter().map(|(_, value)| value);
-        let values = self.seen.step().args().iter().chain(side);
-        values.filter_map(Value::as_text).any(|text| text.contains(wanted))
-    }
+pub(super) fn all() -> impl Iterator<Item = &'static Relation> + Clone {
+    RELATIONS.iter().chain(EDITING_LAWS)
 }
 
 fn twice(run: &FirstRun) -> Option<Vec<Case>> {
@@ -121,17 +74,16 @@ fn inverted(run: &FirstRun) -> Option<Vec<Case>> {
 
 fn undone(run: &FirstRun) -> Option<Vec<Case>> {
     let edited = !run.seen.before().same_text(run.seen.after()?);
-    if edited { run.followed_by(run.undo.clone()?) } else { None }
+    if edited { run.followed_by(run.abilities.undo.clone()?) } else { None }
 }
 
 /// The step with a count of one, as many times as its count.
 fn repeated(run: &FirstRun) -> Option<Vec<Case>> {
-    let mut args = run.command.complete_args(run.seen.step().args()).ok()?;
-    let count = std::mem::replace(&mut args[run.command.count_index()?], Value::Int(1)).as_int()?;
+    let count = run.count()?;
     if !(2..=MOST_REPEATS).contains(&count) {
         return None;
     }
-    run.and(run.start().clone(), vec![Step::run(&*run.command.name, args); count as usize])
+    run.and(run.start().clone(), vec![run.with_count(1)?; count as usize])
 }
 
 fn mirrored(run: &FirstRun) -> Option<Vec<Case>> {
@@ -199,7 +151,7 @@ mod tests {
     #[test]
     fn every_built_in_law_is_decided_without_rhai() {
         let conditions = Conditions::new(&LibrarySpec::default()).unwrap();
-        for law in super::RELATIONS {
+        for law in super::all() {
             assert!(conditions.compile(law.assertion).unwrap().is_native(), "{}", law.name);
         }
     }

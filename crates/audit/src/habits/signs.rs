@@ -1,0 +1,191 @@
+//! The kinds of command that some words suggest.
+
+use caretcheck_core::Command;
+
+use crate::claims::{Wording, captured, matches, place_of};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Motion,
+    Selection,
+    Copy,
+    Deletion,
+    /// Vim's `c` with a motion or object.
+    Change,
+    Insertion,
+    Duplication,
+    /// Adding, removing or changing the delimiters around some text.
+    Surround,
+    Slurp,
+    Comment,
+    /// Moving text, or swapping it with other text.
+    Reorder,
+    Case,
+    Spacing,
+    Encoding,
+    Number,
+    /// A verb that tells nothing of the text, such as "toggle" or "replace".
+    Other,
+}
+
+use Kind::*;
+
+/// Where two begin at the same word, the earlier row wins.
+const VERBS: &[(Kind, &str)] = &[
+    (
+        Surround,
+        r"\b(<DELETE>|change|add|replace)s? ([a-z]+ ){0,2}(surround|enclos|wrapp|<BRACKET>|quotes|pair)|\b(un|re)?(wrap|surround|enclose)s?\b|\b(splice|split)s?\b",
+    ),
+    (Slurp, r"\b(slurp|barf|spit)s?\b"),
+    (Comment, r"\b(toggles? |un)?comments?\b"),
+    (
+        Reorder,
+        r"\b(transpose|swap|exchange|interchange|drag|sort|reverse|shuffle|convolute|absorb|emit|extract)s?\b|\b(move|shift)s? ((the|this|current|selected|a) )*(line|region|selection|text|block)s?\b",
+    ),
+    (
+        Case,
+        r"\b(upcase|downcase|capitali[sz]e|(upper|lower|title|camel|snake|kebab|pascal) ?case|underscore|(toggle|swap|switch|invert) (the )?case)",
+    ),
+    (Encoding, r"\b(en|de)code|\b(un)?escape\b"),
+    (Number, r"\b(in|de)crement"),
+    (Spacing, r"\b(re|de|un|out)?(in)?dents?\b|\b(un)?tabify|\bjoins?\b|\balign"),
+    (Duplication, r"\b(duplicate|clone)s?\b"),
+    (Deletion, r"\b<DELETE>\b"),
+    (Kind::Copy, r"\bcop(y|ies)\b"),
+    (Insertion, r"\b(insert|paste|append|prepend)s?\b|\b(add|open)s? .*\blines?\b"),
+    (
+        Selection,
+        r"\b(select|mark)s?\b|\b(expand|extend|grow|contract|shrink)s? (the )?(selected )?(region|selection)|\btext ?obj",
+    ),
+    (Motion, r"\b<MOVE>\b|\bmotion\b"),
+    (
+        Other,
+        r"\b(toggle|cycle|switch|scroll|show|display|run|call|execute|eval|evaluate|replace|change|convert|turn|make|complete|undo|redo|repeat|set|put|yank|fill|format|raise|squeeze|find|open|visit)s?\b",
+    ),
+];
+
+/// With no verb, these suggest a motion.
+const PLACES: &str = r"\b(<FORWARD>|<BACKWARD>|back|start|beginning|end|to the)\b";
+/// How the editors' drivers introduce the two halves of a command such as `diw`.
+const OPERATOR: &str =
+    r"^(?:Operator|The operator: [A-Za-z']+|Vim's help for the operator) `([^`]+)`";
+const OBJECT: &str = r"(?s)(?:Object|Motion|Object or motion) `[^`]+`[^:]*:\s*(.*)";
+/// In some places it does the work of another command, which may be of any kind.
+const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `";
+/// The title of a passage that only names the command.
+const MENTION: &str = "where it mentions";
+
+pub(super) struct Signs {
+    pub kinds: Vec<Kind>,
+    /// The kind that both the name and the first sentence lead with, or the only one of them that has a verb.
+    pub plain: Option<Kind>,
+    /// The name's words and the opening of the documentation, in lower case.
+    pub lead: String,
+    /// All that the documentation says the command does.
+    pub whole: String,
+    /// The same, with the documentation that it refers to.
+    pub all: String,
+    /// The operator and the keys of its motion or object, for a command such as `diw`.
+    pub halves: Option<(String, String)>,
+    pub speaks_of_pairs: bool,
+    wording: Wording,
+}
+
+impl Signs {
+    pub(super) fn of(command: &Command) -> Self {
+        let titles = command.related.iter().map(|doc| &doc.title);
+        let operator =
+            [&command.doc].into_iter().chain(titles).find_map(|it| captured(OPERATOR, it));
+        let halves =
+            operator.and_then(|it| Some((it.clone(), command.name.strip_prefix(&it)?.to_owned())));
+        let wording = Wording::of(&described(command, halves.is_some()));
+        // Keys are no words.
+        let name = if matches("[a-z]{4}", &wording.name) { &wording.name } else { "" };
+        let lead = format!("{name}. {}", wording.opening);
+        let (by_name, by_summary) = (verbs(name), verbs(&wording.opening));
+        let (mut kinds, mut plain) = ([&by_name[..], &by_summary].concat(), None);
+        if let Some((operator, _)) = &halves {
+            plain = kind_of_operator(operator);
+            kinds = plain.into_iter().collect();
+        } else if let Some(first) = by_summary.first().or(by_name.first()) {
+            let leads = by_summary.is_empty() || leads_with_verb(&wording.opening);
+            plain = (leads && by_name.first().is_none_or(|named| named == first)).then_some(*first);
+        }
+        if matches(DELEGATES, &wording.whole) {
+            plain = None;
+        }
+        if shows_a_respelling(&wording.opening) {
+            (kinds, plain) = (vec![Case], Some(Case));
+        }
+        if halves.is_none() && by_name.is_empty() && matches(PLACES, &lead) {
+            kinds.push(Motion);
+        }
+        let related = command.related.iter().map(|doc| doc.text.to_lowercase());
+        Self {
+            kinds,
+            plain,
+            all: related.fold(command.doc.to_lowercase(), |all, text| all + "\n" + text.as_str()),
+            whole: format!("{name}. {}", wording.whole),
+            speaks_of_pairs: matches(
+                r"\b(<LIST>|<BRACKET>|pairs?|balanced?|slurp|barf|splice)\b",
+                &format!("{lead} {}", wording.whole),
+            ),
+            lead,
+            halves,
+            wording,
+        }
+    }
+
+    /// The first sentence that matches, or else the first of all, or else the name.
+    pub(super) fn quote(&self, pattern: &'static str) -> &str {
+        let first = self.wording.sentences.first().unwrap_or(&self.wording.written_name);
+        self.wording.sentence(pattern).unwrap_or(first)
+    }
+}
+
+/// `command` with the words that tell most of it as its docstring. For an operator with its motion,
+/// those are the motion's. For a mapping with few words, they are those of the command that it replaces.
+fn described(command: &Command, has_operator: bool) -> Command {
+    let mut command = command.clone();
+    if has_operator {
+        command.doc = captured(OBJECT, &command.doc).unwrap_or_default();
+        command.related.retain(|doc| captured(OPERATOR, &doc.title).is_none());
+    }
+    if command.related.iter().all(|doc| !doc.own) && command.doc.split_whitespace().count() < 3 {
+        let mut related = command.related.iter_mut().filter(|doc| !matches(MENTION, &doc.title));
+        related.next().into_iter().for_each(|doc| doc.own = true);
+    }
+    command
+}
+
+/// In the order in which they stand.
+fn verbs(text: &str) -> Vec<Kind> {
+    let mut found: Vec<_> =
+        VERBS.iter().filter_map(|(kind, verb)| Some((place_of(verb, text)?, *kind))).collect();
+    found.sort_by_key(|(place, _)| *place);
+    found.dedup_by_key(|(place, _)| *place);
+    found.into_iter().map(|(_, kind)| kind).collect()
+}
+
+/// Such as `one_two => oneTwo`.
+fn shows_a_respelling(sentence: &str) -> bool {
+    let letters = |side| captured(side, sentence).map(|word| word.replace(['_', '-'], ""));
+    letters(r"^([a-z_-]+) <ARROW> ")
+        .is_some_and(|old| letters(r"^\S+ <ARROW> ([a-z_-]+)") == Some(old))
+}
+
+fn leads_with_verb(sentence: &str) -> bool {
+    let second_word = sentence.find(' ').map_or(0, |space| space + 1);
+    VERBS.iter().any(|(_, verb)| place_of(verb, sentence).is_some_and(|at| at <= second_word))
+}
+
+fn kind_of_operator(keys: &str) -> Option<Kind> {
+    Some(match keys {
+        "d" => Deletion,
+        "c" => Change,
+        "y" => Kind::Copy,
+        "gu" | "gU" | "g~" => Case,
+        ">" | "<" | "=" | "gq" | "gw" => Spacing,
+        _ => return None,
+    })
+}

@@ -1,0 +1,179 @@
+//! The words for what editing commands have in common, such as losing no text.
+//!
+//! A "letter" here is a letter or a digit. The rest is white space, or a possible delimiter.
+
+use caretcheck_core::{CLIPBOARD, MODE, State, Value};
+
+use super::{Property, around, folded, is_subsequence, line_number, same_items};
+use crate::reshape::{FAR_AFTER, FAR_BEFORE};
+
+pub(super) const EDITING: &[Property] = properties! {
+    nothing_lost, "no letter or digit is lost", |a, b| is_subsequence(letters(a.text()), letters(b.text()));
+    same_letters, "no letter or digit is lost or doubled", |a, b| same_items(letters(a.text()), letters(b.text()));
+    only_delimiters_changed, "only punctuation and white space change", |a, b| letters(a.text()).eq(letters(b.text()));
+    only_brackets_changed, "only brackets and quotes change", |a, b| unbracketed(a).eq(unbracketed(b));
+    same_spelling, "only case, punctuation and white space change",
+        |a, b| folded(a).filter(|c| c.is_alphanumeric()).eq(folded(b).filter(|c| c.is_alphanumeric()));
+    keeps_distant_words, "words beyond the two nearest on each side survive", |a, b| survive(distant_words(a), b);
+    keeps_distant_lines, "lines beyond the nearest on each side survive", |a, b| survive(distant_lines(a), b);
+    keeps_distant_paragraphs, "the paragraphs that `surrounded` adds stay, with the selection between them", keeps_distant_paragraphs;
+    progresses_forward, "the caret moves forward while there is a word ahead", |a, b| b.caret() > a.caret() || !has_word_ahead(a);
+    progresses_backward, "the caret moves backward while there is a word behind", |a, b| b.caret() < a.caret() || !has_word_behind(a);
+    moved_down, "the caret moves to a later line", |a, b| line_number(b) > line_number(a);
+    moved_up, "the caret moves to an earlier line", |a, b| line_number(b) < line_number(a);
+    selection_grows, "the selection holds all of the old one", |a, b| {
+        let (old, new) = (a.primary().range(), b.primary().range());
+        old.is_empty() || new.start <= old.start && old.end <= new.end
+    };
+    removes_selection, "just the selected text is removed, white space aside", |a, b| {
+        let range = a.primary().range();
+        visible(a.split_at(range.start).0).chain(visible(a.split_at(range.end).1)).eq(visible(b.text()))
+    };
+    clipboard_has_removed, "the clipboard holds what was removed, white space aside", clipboard_has_removed;
+    mode_unchanged, "the mode stays as it was", |a, b| a.side.get(MODE) == b.side.get(MODE);
+};
+
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric())
+}
+
+fn visible(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| !c.is_whitespace())
+}
+
+fn unbracketed(state: &State) -> impl Iterator<Item = char> {
+    state.text().chars().filter(|c| !"()[]{}\"'`".contains(*c))
+}
+
+fn has_letter(text: &str) -> bool {
+    text.contains(char::is_alphanumeric)
+}
+
+/// Whether a word starts after the next white space.
+pub fn has_word_ahead(state: &State) -> bool {
+    around(state).1.split_once(char::is_whitespace).is_some_and(|(_, rest)| has_letter(rest))
+}
+
+pub fn has_word_behind(state: &State) -> bool {
+    around(state).0.rsplit_once(char::is_whitespace).is_some_and(|(rest, _)| has_letter(rest))
+}
+
+/// The two ends of the text that `keeps_distant_words` protects.
+pub fn distant_words(state: &State) -> (&str, &str) {
+    beyond(state, char::is_whitespace, 2)
+}
+
+/// The same for `keeps_distant_lines`.
+pub fn distant_lines(state: &State) -> (&str, &str) {
+    beyond(state, |c| c == '\n', 1)
+}
+
+/// Cuts the text at each `separator`. Gives what lies beyond the pieces that the selection touches,
+/// and beyond `near` further pieces with a letter on each side.
+fn beyond(state: &State, separator: fn(char) -> bool, near: usize) -> (&str, &str) {
+    let range = state.primary().range();
+    let (mut head, mut tail) = (state.split_at(range.start).0, state.split_at(range.end).1);
+    head = head.rsplit_once(separator).unwrap_or_default().0;
+    tail = tail.split_once(separator).unwrap_or_default().1;
+    for _ in 0..near {
+        let to_letter = |c: char| !c.is_alphanumeric();
+        head = head.trim_end_matches(to_letter).rsplit_once(separator).unwrap_or_default().0;
+        tail = tail.trim_start_matches(to_letter).split_once(separator).unwrap_or_default().1;
+    }
+    (head, tail)
+}
+
+fn survive((head, tail): (&str, &str), after: &State) -> bool {
+    let [head, tail, all] = [head, tail, after.text()].map(|it| letters(it).collect::<String>());
+    all.strip_prefix(&head).is_some_and(|rest| rest.ends_with(&tail))
+}
+
+fn keeps_distant_paragraphs(_: &State, after: &State) -> bool {
+    let range = after.primary().range();
+    let (head, tail) = (after.split_at(range.start).0, after.split_at(range.end).1);
+    head.starts_with(FAR_BEFORE[0].trim_end()) && tail.ends_with(FAR_AFTER[1].trim_start())
+}
+
+/// Where one stretch was removed, putting the clipboard there must give the old text. Where several
+/// were, as by a kill that spares brackets, it must have their letters.
+fn clipboard_has_removed(before: &State, after: &State) -> bool {
+    let clipboard = after.side.get(CLIPBOARD).and_then(Value::as_text).unwrap_or_default();
+    let [old, new, held] =
+        [before.text(), after.text(), clipboard].map(|it| visible(it).collect::<Vec<_>>());
+    let Some(removed) = old.len().checked_sub(new.len()) else { return false };
+    let same_head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let same_tail = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+    let mut places = new.len() - same_tail..=same_head;
+    if removed == 0 {
+        old == new
+    } else if places.is_empty() {
+        same_items(letters(before.text()), letters(after.text()).chain(letters(clipboard)))
+    } else {
+        places.any(|at| old[at..at + removed] == held)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use caretcheck_core::{Selection, Side};
+
+    use super::*;
+
+    /// `|` is the caret, `^` the anchor, and what follows `@` the clipboard.
+    fn state(written: &str) -> State {
+        let (marked, clipboard) = written.split_once('@').unwrap_or((written, ""));
+        let place = |mark, other| marked.replace(other, "").find(mark);
+        let selection = Selection { caret: place('|', '^').unwrap(), anchor: place('^', '|') };
+        let side: Side = [(CLIPBOARD, clipboard.into())].into_iter().collect();
+        State::new(marked.replace(['|', '^'], ""), selection).unwrap().with_side(side)
+    }
+
+    #[track_caller]
+    fn check(word: &str, before: &str, holds: &[&str], fails: &[&str]) {
+        let word = super::super::property(word).unwrap();
+        for (afters, expected) in [(holds, true), (fails, false)] {
+            for after in afters {
+                assert_eq!((word.holds)(&state(before), &state(after)), expected, "{after}");
+            }
+        }
+    }
+
+    #[test]
+    fn letters_are_neither_lost_nor_doubled() {
+        check("nothing_lost", "|a, b", &["|a x b"], &["|a,"]);
+        check("same_letters", "|a, b", &["|b a"], &["|a, b b"]);
+        check("only_delimiters_changed", "(|a) b", &["(|a b)"], &["(|b a)", "(|a)"]);
+        check("only_brackets_changed", "(|a ) b", &["(|a  b)"], &["(|a b )"]);
+        check("same_spelling", "|oneTwo", &["|ONE_TWO"], &["|one"]);
+    }
+
+    #[test]
+    fn only_near_text_may_go() {
+        check("keeps_distant_words", "a b c d|d e f g", &["a |g"], &["|b c dd e f g", "a b c |"]);
+        check("keeps_distant_lines", "a\nb\n\nc|\nd\ne", &["a\n|\ne"], &["a\nb\n\nc|\nd"]);
+    }
+
+    #[test]
+    fn a_motion_may_rest_only_on_the_last_word() {
+        check("progresses_forward", "|a b", &["a| b"], &["|a b"]);
+        check("progresses_forward", "a |b .", &["a |b ."], &[]);
+        check("progresses_backward", "a b|", &["a |b"], &["a b|"]);
+    }
+
+    #[test]
+    fn selections_grow_or_go() {
+        check("selection_grows", "a^b|c", &["^abc|", "a^b|c"], &["ab^c|"]);
+        check("removes_selection", "a ^b| c", &["a |c"], &["a |", "a b| c"]);
+    }
+
+    #[test]
+    fn a_kill_can_be_yanked_back() {
+        check(
+            "clipboard_has_removed",
+            "ab cd|",
+            &["|@ab cd", "ab |@cd", "abcd|"],
+            &["|@cd ab", "ab |"],
+        );
+        check("clipboard_has_removed", "|a) b", &["|)@ab"], &["|)@a"]);
+    }
+}

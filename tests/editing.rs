@@ -1,0 +1,97 @@
+//! Habits: what an audit finds in commands whose documentation is too terse for a claim.
+
+use serde_json::Value;
+
+use crate::support::{Project, editor};
+
+fn library(faulty: bool) -> Project {
+    let code = include_str!("editing/commands.rhai").replace("FAULTY", &faulty.to_string());
+    Project::with(&[("lib.rhai", &code)])
+}
+
+fn audit(project: &Project, more: &[&str], status: i32) -> Value {
+    let args = [&["audit"], more, &["--seed", "1", "--json"]].concat();
+    project.run(&args).exits(status).json()
+}
+
+/// Each of `expected` is a command and the cause of one of its habits' findings.
+#[track_caller]
+fn check_found(report: &Value, expected: &[(&str, &str)]) {
+    let findings = report["findings"].as_array().unwrap();
+    let found: Vec<_> = findings
+        .iter()
+        .filter(|it| it["oracle"] == "habit")
+        .map(|it| (it["command"].as_str().unwrap(), it["cause"].as_str().unwrap()))
+        .collect();
+    let missed: Vec<_> = expected.iter().filter(|it| !found.contains(it)).collect();
+    assert!(missed.is_empty(), "missed {missed:?}, and found {found:?}");
+}
+
+#[test]
+fn each_bug_is_a_suspect_that_flips_into_a_test_of_the_fix() {
+    let project = library(true);
+    check_found(
+        &audit(&project, &["lib.rhai", "--cases", "1500"], 1),
+        &[
+            ("xy_next_subword", "progresses_forward"),
+            ("xy_home", "same_line"),
+            ("xy_comment", "only_delimiters_changed"),
+            ("xy_bullet", "@law toggles"),
+            ("xy_kill_word", "@law count_matters"),
+            ("xy_cut_line", "clipboard_has_removed"),
+            ("xy_delete_word", "@law removes_crossed"),
+            ("xy_drag_word", "same_letters"),
+            ("xy_shout", "@law accents"),
+            ("xy_decode", "@law undoes"),
+            ("xy_expand", "selection_grows"),
+            ("xy_inner_word", "@law within"),
+            ("xy_twin", "inserts"),
+        ],
+    );
+    project.run(&["test", "findings"]).exits(0);
+    project.run(&["flip", "findings"]).exits(0);
+    project.run(&["test", "findings"]).exits(1).says("0 passed");
+    project.write("lib.rhai", library(false).read("lib.rhai"));
+    project.run(&["test", "findings"]).exits(0);
+}
+
+#[test]
+fn the_correct_twins_are_checked_and_raise_no_alarm() {
+    let report = audit(&library(false), &["lib.rhai", "--cases", "1500"], 0);
+    for command in report["commands"].as_array().unwrap() {
+        assert_ne!(command["checked"].as_array().unwrap().len(), 0, "{}", command["name"]);
+    }
+}
+
+#[test]
+fn fuzz_reads_no_words_but_takes_the_same_laws_when_they_are_declared() {
+    let project = library(true);
+    let fuzz = ["fuzz", "lib.rhai", "xy_bullet", "--cases", "600", "--seed", "1"];
+    project.run(&fuzz).exits(0);
+    let law = "/// @law toggles if only_inserts\nfn xy_bullet";
+    project.write("lib.rhai", project.read("lib.rhai").replace("fn xy_bullet", law));
+    project.run(&fuzz).exits(1).says("running it twice restores the text");
+}
+
+#[test]
+fn a_suspect_is_not_called_fixed_by_a_run_too_short_to_tell() {
+    let project = library(true);
+    audit(&project, &["lib.rhai", "xy_comment", "--cases", "600"], 1);
+    let run = project.run(&["audit", "lib.rhai", "xy_comment", "--cases", "5", "--json"]);
+    assert_eq!(run.json()["fixed"].as_array().unwrap().len(), 0);
+}
+
+#[test]
+fn an_operator_that_is_cancelled_or_has_no_object_changes_nothing() {
+    let Some(_) = editor("nvim") else { return };
+    for (faulty, status) in [(true, 1), (false, 0)] {
+        let plugin =
+            include_str!("editing/plugin.lua").replace("vim.g.faulty", &faulty.to_string());
+        let project = Project::with(&[("plugin.lua", &plugin)]);
+        let args = ["nvim", "gz", "ciq", "--load", "plugin.lua", "--cases", "1000"];
+        let report = audit(&project, &args, status);
+        if faulty {
+            check_found(&report, &[("gz", "@law cancels"), ("ciq", "nothing_to_change")]);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+// Commands with terse documentation. Each has one bug, which it shows only if `faulty` says so.
+
+private fn faulty() { FAULTY }
+
+private fn word_end(from) { this.skip_forward(this.skip_forward(from, "!word"), "word") }
+private fn word_start(from) { this.skip_backward(this.skip_backward(from, "!word"), "word") }
+private fn is_before(text) { this.point < this.len && this.slice(this.point, this.point + 1) == text }
+
+/// A word further.
+fn xy_forward_word(count) {
+    for i in 0..count { this.point = this.word_end(this.point); }
+}
+
+/// A word back.
+fn xy_backward_word(count) {
+    for i in 0..count { this.point = this.word_start(this.point); }
+}
+
+/// Like the usual one, but smarter.
+fn xy_next_subword() {
+    if faulty() && this.is_before("b") { return; }
+    this.point = this.word_end(this.point);
+}
+
+/// Handy: go to the beginning of line.
+fn xy_home() {
+    let is_empty = this.line_start(this.point) == this.line_end(this.point);
+    this.point = this.line_start(this.point);
+    if faulty() && is_empty && this.point == 0 && this.len > 2 { this.point = this.next_grapheme(0); }
+}
+
+/// Toggle a comment.
+fn xy_comment() {
+    let start = this.line_start(this.point);
+    if start < this.len && this.char_at(start) == '#' { this.delete(start, start + 1); return; }
+    if faulty() && this.is_before("b") { this.insert(start, "b"); }
+    this.insert(start, "#");
+}
+
+/// Toggle a bullet.
+fn xy_bullet() {
+    let start = this.line_start(this.point);
+    if start == this.len || this.char_at(start) != '*' { this.insert(start, "*"); return; }
+    let rest = if faulty() && start + 1 < this.len && this.char_at(start + 1) == 'b' { 2 } else { 1 };
+    this.delete(start, start + rest);
+}
+
+/// Kill a word, COUNT times.
+fn xy_kill_word(count) {
+    let end = this.point;
+    for i in 0..if faulty() { 1 } else { count } { end = this.word_end(end); }
+    this.delete(this.point, end);
+}
+
+/// Cut a line.
+fn xy_cut_line() {
+    let start = this.line_start(this.point);
+    let end = this.line_end(this.point);
+    this.clipboard = this.slice(if faulty() && this.is_before("b") { end } else { start }, end);
+    this.delete(start, end);
+}
+
+/// Delete a word.
+fn xy_delete_word(count) {
+    let end = this.point;
+    for i in 0..count { end = this.word_end(end); }
+    if faulty() && this.is_before("b") { end = this.next_grapheme(this.point); }
+    this.delete(this.point, end);
+}
+
+/// Smartly drag a word back.
+fn xy_drag_word() {
+    let end = this.word_end(this.point);
+    let word = this.slice(this.point, end);
+    this.delete(this.point, end);
+    if !(faulty() && word == "b") { this.insert(this.word_start(this.point), word); }
+}
+
+/// Shout.
+fn xy_shout() {
+    let end = this.skip_forward(this.point, if faulty() { "[a-zA-Z0-9_]" } else { "word" });
+    this.insert(end, "!");
+}
+
+/// Percent-encode the text.
+fn xy_encode() {
+    let text = this.text;
+    text.replace("%", "%25");
+    text.replace(" ", "%20");
+    this.replace(0, this.len, text);
+}
+
+/// Percent-decode the text.
+fn xy_decode() {
+    let text = this.text;
+    if faulty() { text.replace("%25", "%"); }
+    text.replace("%20", " ");
+    if !faulty() { text.replace("%25", "%"); }
+    this.replace(0, this.len, text);
+}
+
+/// Expand the region a little.
+fn xy_expand() {
+    let start = this.selection.start;
+    let end = this.selection.end;
+    if faulty() && this.selected.starts_with("b") { start += 1; }
+    this.select(start, this.word_end(end));
+}
+
+/// Select inner word.
+fn xy_inner_word() {
+    let end = this.skip_forward(this.point, "word");
+    if faulty() && this.is_before("b") { end = this.word_end(end); }
+    this.select(this.skip_backward(this.point, "word"), end);
+}
+
+/// Select outer word.
+fn xy_outer_word() {
+    this.select(this.skip_backward(this.point, "word"), this.skip_forward(this.skip_forward(this.point, "word"), "blank"));
+}
+
+/// Handily duplicate things.
+fn xy_twin() {
+    if faulty() { this.delete(0, this.len); } else { this.insert(0, this.text); }
+}

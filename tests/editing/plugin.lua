@@ -1,0 +1,27 @@
+-- Operators and objects with terse documentation. Each has one bug, which it shows only if `faulty` is set.
+local faulty = vim.g.faulty
+
+local function map(mode, keys, desc, run, expr)
+  vim.keymap.set(mode, keys, run, { desc = desc, expr = expr })
+end
+
+function _G.Dash(kind)
+  if kind then
+    vim.fn.setline(".", "-" .. vim.fn.getline("."))
+  end
+end
+
+map("n", "gz", "Surround a motion", function()
+  vim.go.operatorfunc = "v:lua.Dash"
+  if faulty then
+    return "i <Esc>g@"
+  end
+  return "g@"
+end, true)
+
+map("o", "iq", "A query", function()
+  if vim.fn.getline("."):find("?", 1, true) then
+    return "<Cmd>normal! 0v$h<CR>"
+  end
+  return faulty and "<Cmd>let g:no_query = 1<CR>" or "<Esc>"
+end, true)
