@@ -20,6 +20,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         nothing_leaks,
         vim_script_is_put_back_without_a_restart,
         the_fast_lane_agrees_with_the_main_loop,
+        an_error_in_the_fast_lane_is_a_refusal,
         documents_commands_from_the_help,
         a_language_brings_indent_and_syntax,
         names_what_fails_to_start,
@@ -141,6 +142,14 @@ fn vim_script_is_put_back_without_a_restart() {
 
 fn the_fast_lane_agrees_with_the_main_loop() {
     check_lanes(&mut *vim(), 3);
+}
+
+/// Vim puts the name of a tag into a pattern without escaping it.
+fn an_error_in_the_fast_lane_is_a_refusal() {
+    let tags = r"<a\)>|b</a\)>";
+    let refusal = r"<a\)>|b</a\)> signal: E55: Unmatched \)";
+    let table = [(case(tags, [run("dit")]), refusal), (case("|ab", [run("l")]), "a|b")];
+    check(&mut *vim(), &table);
 }
 
 fn documents_commands_from_the_help() {

@@ -14,6 +14,7 @@ pub(crate) fn trials() -> Vec<Trial> {
     trials!(missing_program("CARETCHECK_VIM", "vim");
         a_beep_inside_a_plugin_is_no_refusal,
         a_crash_names_its_place,
+        no_event_stays_ignored,
         what_a_vim9_script_holds_does_not_leak,
         what_mappings_read_is_learned_and_answered,
     )
@@ -29,6 +30,14 @@ fn with_plugin(script: &str) -> (Box<dyn Target>, TempDir) {
 
 fn typing(marked: &str, keys: &str) -> Case {
     case(marked, [Step::Keys(keys.to_owned())])
+}
+
+fn no_event_stays_ignored() {
+    let (mut target, _folder) =
+        with_plugin("autocmd WinLeave * if getline(1) == 'a' | call setline(1, 'left') | endif");
+    let leaving = || (typing("|a", "<C-W>s"), "|left");
+    let ignoring = (typing("|a", ":set eventignore=all<CR><C-W>s"), "|a");
+    check(&mut *target, &[leaving(), leaving(), ignoring, leaving()]);
 }
 
 fn a_beep_inside_a_plugin_is_no_refusal() {

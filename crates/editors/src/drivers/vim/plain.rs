@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::actions::{action, builtin_keys, is_mark};
 use super::catalogue::Catalogue;
+use super::errors::{is_fault, without_command};
 use super::layout::{self, CLIPBOARD_KIND, REGISTERS, Register, Visual, side_text};
 use crate::drivers::vi::builtins::{Builtin, COMMANDS};
 use crate::wire::Ran;
@@ -21,10 +22,19 @@ pub(super) struct Request<'a>(
     Vec<String>,
 );
 
-/// After a step: the lines, the cursor's row and column, any selection, 1 if it beeped, and the
-/// parts of the [`Register`] that it yanked.
+/// After a step: the lines, the cursor's row and column, any selection, its error or "beep" if
+/// any, and the parts of the [`Register`] that it yanked.
 #[derive(Deserialize)]
-pub(super) struct Seen(Vec<String>, usize, usize, Option<Visual>, u8, Vec<String>, String, usize);
+pub(super) struct Seen(
+    Vec<String>,
+    usize,
+    usize,
+    Option<Visual>,
+    String,
+    Vec<String>,
+    String,
+    usize,
+);
 
 /// None for a case that needs the main loop, or that is to be refused.
 pub(super) fn request(case: &Case) -> Option<Request<'_>> {
@@ -99,7 +109,10 @@ pub(super) fn read(case: &Case, fresh: &Side, steps: impl Iterator<Item = Seen>)
 }
 
 fn outcome(before: &State, step: &Step, seen: Seen) -> Outcome {
-    let Seen(lines, row, column, visual, beeped, yanked, kind, widest) = seen;
+    let Seen(lines, row, column, visual, failure, yanked, kind, widest) = seen;
+    if !failure.is_empty() && is_fault(&failure, false) {
+        return Outcome::Crash(without_command(&failure).into());
+    }
     let (text, selection) = layout::read(&lines, (row, column), visual.as_ref());
     // That character is what JSON makes of a stray byte.
     let has_stray = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
@@ -123,8 +136,8 @@ fn outcome(before: &State, step: &Step, seen: Seen) -> Outcome {
         false => State::new(text, selection),
     };
     match state.map(|state| state.with_side(side)) {
-        Ok(state) if beeped == 0 => Outcome::Done(state),
-        Ok(state) => Outcome::Signal { message: "beep".into(), state },
+        Ok(state) if failure.is_empty() => Outcome::Done(state),
+        Ok(state) => Outcome::Signal { message: without_command(&failure).into(), state },
         Err(outside) => Outcome::Crash(outside.to_string()),
     }
 }

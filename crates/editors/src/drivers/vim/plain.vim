@@ -38,12 +38,17 @@ export def Run(cases: list<any>, first: number): number
     endif
     cursor(row, column)
     for command in commands
-      const beeped = assert_nobeep(command)
+      var failure: string
+      try
+        failure = assert_nobeep(command) == 0 ? '' : 'beep'
+      catch
+        failure = v:exception
+      endtry
       # The register is unset before each command, which shows whether that yanks.
       const yanked = getreg('"', 1, true)
       const kind = getregtype()
       add(results, [getline(1, '$'), line('.'), col('.'), mode() == 'n' ? null : buffer.Selection(),
-        beeped, yanked, kind, len(kind) > 1 ? max(mapnew(yanked, (_, it) => strwidth(it))) : 0])
+        failure, yanked, kind, len(kind) > 1 ? max(mapnew(yanked, (_, it) => strwidth(it))) : 0])
       if !empty(yanked)
         setreg('"', [])
       endif

@@ -23,6 +23,8 @@ var has_plugins = false
 var option_names: list<string>
 var option_values: list<any>
 var option_listing = ''
+# Never set this option under `:noautocmd`, which puts its old value back.
+var ignored_events = ''
 var lasting_timers: list<number>
 var baseline_definitions: list<any>
 # The setup of the last case, and the definitions once it had run.
@@ -87,6 +89,7 @@ export def SetBaseline(loaded_anything: bool)
   option_names = getcompletion('', 'option')->filter((_, name) => exists('+' .. name))
   option_values = ReadOptions()
   option_listing = ListOptions()
+  ignored_events = &eventignore
   baseline_definitions = Definitions()
 enddef
 
@@ -170,12 +173,9 @@ def Clear()
   delmarks A-Z0-9
 enddef
 
-var ignored_events = ''
-
 # Opens a new buffer in a new window, alone, with nothing to undo or repeat.
 export def OpenBuffer(Then: func())
-  ignored_events = &eventignore
-  noautocmd set eventignore=all
+  set eventignore=all
   setlocal modifiable undolevels=-1 foldmethod=manual
   setline(1, ['a', 'b', 'c'])
   :2,3fold
@@ -189,7 +189,7 @@ def EnterTab(Then: func())
   &eventignore = join([ignored_events, 'BufLeave,WinLeave,TabLeave']->filter('v:val != ""'), ',')
   # As keys, so that an autocommand's error is shown and not thrown at the driver.
   keyboard.PressAll("\<Cmd>tabnew\<CR>", () => {
-    noautocmd &eventignore = ignored_events
+    &eventignore = ignored_events
     Clear()
     Then()
   })
