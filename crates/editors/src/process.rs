@@ -19,8 +19,9 @@ use crate::watchdog;
 
 /// A longer line is not kept, so that endless output cannot use up our memory.
 pub(crate) const LONGEST_LINE: usize = 64 << 20;
-/// How much of the end of standard error is kept.
-const STDERR_TAIL_BYTES: usize = 1000;
+/// How much of the end of standard error is kept, and how much of that a message shows.
+const STDERR_TAIL_BYTES: usize = 1 << 16;
+const STDERR_SHOWN_BYTES: usize = 1000;
 
 /// Dropping it kills the child. Threads serve its pipes, so that no call blocks on a stuck child.
 pub(crate) struct Process {
@@ -160,13 +161,31 @@ impl Process {
     }
 
     /// How a child that has closed its output ended, with the end of its standard error.
-    pub(crate) fn describe_exit(mut self) -> String {
+    pub(crate) fn describe_exit(self) -> String {
+        self.stop().describe()
+    }
+
+    pub(crate) fn stop(mut self) -> Exit {
         // An interpreter closes its output a moment before it exits; a kill would hide the status.
         let _ = self.errors_open.recv_timeout(TICK * 10);
         thread::sleep(TICK / 5);
         let status = watchdog::stop(&mut self.child);
-        let bytes = self.stderr_tail.lock().unwrap_or_else(PoisonError::into_inner);
-        match chars::visible(String::from_utf8_lossy(&bytes).trim()) {
+        let stderr = self.stderr_tail.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Exit { status, stderr }
+    }
+}
+
+/// How a process ended.
+pub(crate) struct Exit {
+    status: String,
+    pub(crate) stderr: Vec<u8>,
+}
+
+impl Exit {
+    pub(crate) fn describe(&self) -> String {
+        let Self { status, stderr } = self;
+        let shown = &stderr[stderr.len().saturating_sub(STDERR_SHOWN_BYTES)..];
+        match chars::visible(String::from_utf8_lossy(shown).trim()) {
             tail if tail.is_empty() => format!("({status})"),
             tail => format!("({status}): {tail}"),
         }

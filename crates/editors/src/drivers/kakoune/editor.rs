@@ -21,8 +21,8 @@ use crate::program::Program;
 /// Loading a large plugin takes a while.
 const START_LIMIT: Duration = Duration::from_secs(60);
 
-/// Kakoune shows a failed assertion or a fatal signal with `xmessage`, and carries on if that
-/// fails. This one keeps the message, and answers "quit".
+/// Kakoune 2022 shows a failed assertion or a fatal signal with `xmessage`, and carries on if that
+/// fails. This one keeps the message, and answers "quit". Later versions use standard error.
 const XMESSAGE: &str = "#!/bin/sh\nprintf %s \"$3\" >>\"$CARETCHECK_DRIVER/fatal\"\n";
 
 /// What a person at the keyboard would wait for must not happen at a time of its own.
@@ -127,10 +127,13 @@ impl Editor {
     }
 
     pub(super) fn describe_death(self) -> String {
-        match fs::read(self.scratch.join("driver/fatal")) {
-            Ok(message) => describe_fatal(&String::from_utf8_lossy(&message)),
-            Err(_) => format!("Kakoune died {}", self.process.describe_exit()),
-        }
+        let shown = fs::read(self.scratch.join("driver/fatal")).unwrap_or_default();
+        let exit = self.process.stop();
+        let describe = |said: &Vec<u8>| describe_fatal(&String::from_utf8_lossy(said));
+        [&shown, &exit.stderr]
+            .into_iter()
+            .find_map(describe)
+            .unwrap_or_else(|| format!("Kakoune died {}", exit.describe()))
     }
 }
 

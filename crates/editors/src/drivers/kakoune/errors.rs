@@ -70,10 +70,14 @@ fn strip_command(message: &str) -> Option<(&str, &str)> {
     if is_place { rest.split_once("': ") } else { None }
 }
 
-/// What Kakoune handed to `xmessage`, without what changes from run to run.
-pub(super) fn describe_fatal(message: &str) -> String {
-    let first = message.lines().next().unwrap_or_default();
-    format!("Kakoune stopped: {}", first.trim_end_matches(", exiting."))
+/// The failed assertion or the signal among Kakoune's last words, without the process id and the
+/// addresses, which change from run to run.
+pub(super) fn describe_fatal(said: &str) -> Option<String> {
+    let cause = said.lines().find_map(|line| match line.find("assert failed") {
+        Some(start) => Some(&line[start..]),
+        None => line[line.find("Received SIG")?..].strip_suffix(", exiting."),
+    })?;
+    Some(format!("Kakoune stopped: {cause}"))
 }
 
 #[cfg(test)]
@@ -89,6 +93,15 @@ mod tests {
         assert!(failure.is_mistake());
         assert!(!Failure::parse("1:1: 'exec': no selections remaining").is_mistake());
         assert!(!Failure::parse("unable to parse this list: 'a': b").is_mistake());
+    }
+
+    #[test]
+    fn last_words_lose_what_changes_from_run_to_run() {
+        let cause = |said| describe_fatal(said).map(|it| it.replace("Kakoune stopped: ", ""));
+        let assertion = "Fatal error: assert failed \"a\" at b.cc:1\n[Debug Infos]\npid: 7\n";
+        assert_eq!(cause(assertion).unwrap(), "assert failed \"a\" at b.cc:1");
+        assert_eq!(cause("Received SIGFPE, exiting.\nPid: 7\n").unwrap(), "Received SIGFPE");
+        assert_eq!(cause("unknown option"), None);
     }
 
     #[test]
