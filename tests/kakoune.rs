@@ -63,10 +63,17 @@ const SUITE: &[(&str, &str)] = &[
     ("s/failed-expansion/kak_selection", "a\n"),
     ("s/failed-no-error/cmd", "l\n"),
     ("s/failed-no-error/error", ""),
+    ("s/failed-rc-error/cmd", "fz\n"),
+    ("s/failed-rc-error/rc", "nop\n"),
     ("s/failed-text/cmd", "ia<esc>\n"),
     ("s/failed-text/out", "b\n"),
     ("s/passed-error/cmd", ":slip<ret>\n"),
     ("s/passed-error/error", "'exec': 1:1: 'slip': no such command\n"),
+    ("s/passed/hook/cmd", "ia<esc>\n"),
+    ("s/passed/hook/rc", "hook buffer InsertChar a %{ fail no }\n"),
+    ("s/passed/hook/out", "a\n"),
+    ("s/passed/name/cmd", "i<c-r>%<esc>\n"),
+    ("s/passed/name/out", "out\n"),
     ("s/passed/keys/cmd", "i'}<\n\t"),
     ("s/passed/keys/in", "a"),
     ("s/passed/keys/out", "'}<\n\ta\n"),
@@ -96,7 +103,7 @@ fn converted_tests_get_the_verdicts_of_their_runner() {
         .says("`run` is in no folder");
     project.run(&["fmt", "--check", "a.caret"]).exits(0);
     let strict = verdicts(&project);
-    assert_eq!(strict.len(), 8);
+    assert_eq!(strict.len(), 11);
     for line in strict {
         assert!(line.ends_with(&line[..6]), "{line}");
     }

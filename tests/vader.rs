@@ -18,7 +18,7 @@ fn cases_get_the_verdicts_of_vader_in_vim_converted_or_not() {
         let report = project.run(&["test", path, "--json"]).exits(1).json();
         let names = field(&report, "name");
         let wanted: Vec<_> = names.iter().filter_map(|it| it.split([' ', ',']).next()).collect();
-        assert_eq!(wanted.len(), 16);
+        assert_eq!(wanted.len(), 18);
         assert_eq!(field(&report, "status"), wanted);
         assert!(path != "old" || field(&report, "line")[..2] == ["7", "14"], "{report}");
     }

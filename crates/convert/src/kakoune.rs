@@ -29,11 +29,16 @@ const NOT_CARRIED_OVER: &[(&str, &str)] = &[
 ];
 
 /// The runner types with `execute-keys`, which stops at the first error and makes one undo step.
+/// Its errors are noted, since a step also refuses for one in a hook, which the runner lets pass.
 const PRESS: &str = "\
+declare-option str press_error
 define-command press -params 1 %{
     try %{ execute-keys -with-maps -with-hooks -- %arg{1} } catch %{ ON_ERROR }
     execute-keys -with-hooks <c-l>
 }";
+
+const NOTE_ERROR: &str = "set-option buffer press_error %val{error}; fail \"error: %val{error}\"";
+const HAD_NO_ERROR: &str = "same \"%opt{press_error}.\" ''";
 
 /// The full stop keeps the shell from dropping final newlines.
 const SAME: &str = "\
@@ -73,7 +78,7 @@ fn convert(input: &Path) -> Result<Conversion, Error> {
     let found = Runner::above(input);
     let runner =
         found.as_ref().unwrap_or(&Runner { ignores_errors: false, ignores_failing_rc: false });
-    let on_error = if runner.ignores_errors { "nop" } else { "fail \"error: %val{error}\"" };
+    let on_error = if runner.ignores_errors { "nop" } else { NOTE_ERROR };
     let preludes =
         ["set-option global autocomplete ''", &PRESS.replace("ON_ERROR", on_error), SAME];
     let preludes = preludes.map(Into::into).into();
@@ -109,17 +114,27 @@ fn test(name: &str, folder: &Path, runner: &Runner) -> Result<Test, String> {
     if let Some((_, why)) = NOT_CARRIED_OVER.iter().find(|(file, _)| folder.join(file).exists()) {
         return Err((*why).to_owned());
     }
-    let mut settings = Settings::default();
-    if let Some(rc) = read(folder, "rc")?.filter(|rc| !rc.trim().is_empty()) {
-        let rc = rc.trim();
-        settings.setups.push(if runner.ignores_failing_rc {
-            format!("try {}", as_word(rc))
-        } else {
-            rc.into()
-        });
+    let text_of = |name| read(folder, name).map(Option::unwrap_or_default);
+    let (rc, marked, cmd, out) = (text_of("rc")?, text_of("in")?, text_of("cmd")?, text_of("out")?);
+    if rc.contains("%val{source}") {
+        return Err("its `rc` needs to be in a file".into());
     }
-    let start = start(&read(folder, "in")?.unwrap_or_default())?;
-    let cmd = read(folder, "cmd")?.unwrap_or_default();
+    if marked.contains("%(") && (cmd.contains("g.") || cmd.contains("G.")) {
+        return Err("`g.` can go to where the runner removed the `%(…)` markers".into());
+    }
+    let mut settings = Settings::default();
+    // Another name costs a restart, so the runner's is given only to a test that has it somewhere.
+    let mut words =
+        [&rc, &cmd, &out].into_iter().flat_map(|it| it.split(|c| !char::is_alphanumeric(c)));
+    if words.any(|word| word == "out") {
+        settings.setups.push("rename-buffer out".into());
+    }
+    match rc.trim() {
+        "" => {}
+        rc if runner.ignores_failing_rc => settings.setups.push(format!("try {}", as_word(rc))),
+        rc => settings.setups.push(rc.into()),
+    }
+    let start = start(&marked)?;
     let cmd = if runner.ignores_errors {
         cmd.trim_end_matches('\n')
     } else {
@@ -140,7 +155,12 @@ fn expectations(folder: &Path, runner: &Runner) -> Result<Vec<Expectation>, Stri
         let error = error.trim_end();
         return Ok(vec![Expectation::Signals(error.rsplit("': ").next().unwrap_or(error).into())]);
     }
-    let mut all = Vec::from_iter(read(folder, "out")?.map(Expectation::Text));
+    let mut all = Vec::new();
+    if folder.join("rc").exists() {
+        all.push(Expectation::Survives);
+        all.extend((!runner.ignores_errors).then(|| Expectation::Check(HAD_NO_ERROR.into())));
+    }
+    all.extend(read(folder, "out")?.map(Expectation::Text));
     let entries = fs::read_dir(folder).map_err(|error| format!("it cannot be read: {error}"))?;
     let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
     let mut variables: Vec<String> = names.filter(|name| name.starts_with("kak_")).collect();

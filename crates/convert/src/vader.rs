@@ -38,6 +38,8 @@ const NEAREST_FOLDERS: usize = 4;
 static PENDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u:\b)(TODO|FIXME)(?-u:\b)"));
 static ASSERTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*($|"|(Assert|AssertEqual|AssertNotEqual|Log)\s)"#));
+static READS_MESSAGES: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(^|[:|'"]|silent!? )\s*\d*mes(sages?)?(?-u:\b)"#));
 static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'[^']*'|"(\\.|[^"\\])*""#));
 static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"([[:word:]#:.]+)\s*\("));
 
@@ -132,13 +134,22 @@ fn start(case: &Case) -> Result<Action, Error> {
 /// `earlier` counts the cases to run before it.
 fn test(case: &Case, earlier: usize) -> Result<Test, Error> {
     let setup = format!("call VaderStart({earlier}, {})", quoted(&case.given.argument));
-    let mut settings = Settings { setups: vec![setup], ..Settings::default() };
+    let mut settings = Settings::default();
     if PENDING.is_match(&case.action.comment) {
         settings.xfail = Some("it is pending in Vader".into());
         settings.notes.push((MAY_PASS.into(), true.into()));
     }
     let mut actions = vec![start(case)?];
-    actions.extend([&case.before, &case.action, &case.then].into_iter().filter_map(eval));
+    let blocks = [&case.before, &case.action, &case.then];
+    if blocks.iter().flat_map(|block| &block.lines).any(|line| READS_MESSAGES.is_match(line)) {
+        // The driver clears the history of messages after each step, so all of it must be one.
+        let lines: Vec<_> =
+            [setup].into_iter().chain(blocks.into_iter().flat_map(script)).collect();
+        actions.extend(eval(&lines));
+    } else {
+        settings.setups.push(setup);
+        actions.extend(blocks.into_iter().filter_map(|block| eval(&script(block))));
+    }
     actions.extend(case.expect.as_ref().map(|expect| {
         Action::Expect(match &expect.lines[..] {
             // This never holds, in Vader as here: an empty buffer has one line.
@@ -146,7 +157,7 @@ fn test(case: &Case, earlier: usize) -> Result<Test, Error> {
             lines => Expectation::Text(lines.join("\n")),
         })
     }));
-    actions.extend(eval(&case.after));
+    actions.extend(eval(&script(&case.after)));
     if !matches!(actions.last(), Some(Action::Expect(_))) {
         actions.push(Action::Expect(Expectation::Assert("!refused".into())));
     }
@@ -166,14 +177,13 @@ fn script(block: &Block) -> Vec<String> {
     }
 }
 
-fn eval(block: &Block) -> Option<Action> {
-    let lines = script(block);
+fn eval(lines: &[String]) -> Option<Action> {
     // Code in a `.caret` file cannot hold these, and they may matter: `normal i `.
     let is_awkward = |line: &String| {
         line.ends_with(char::is_whitespace) || line.contains(|c: char| c.is_control() && c != '\t')
     };
     let code = match lines.iter().any(is_awkward) {
-        true => format!("call VaderExecute({})", list(&lines)),
+        true => format!("call VaderExecute({})", list(lines)),
         false => lines.join("\n").trim().into(),
     };
     (!code.is_empty()).then_some(Action::Step(Step::Eval(code)))
