@@ -50,6 +50,10 @@ fn matching<'a>(glob: &str, names: &[&'a str]) -> Vec<&'a str> {
     names.iter().copied().filter(|name| matcher.is_match(name)).collect()
 }
 
+/// Brackets that do not pair up stand for themselves, so `[*` is every key that starts with `[`.
 fn matcher(glob: &str) -> Option<GlobMatcher> {
-    Some(GlobBuilder::new(glob).backslash_escape(true).build().ok()?.compile_matcher())
+    let build = |glob: &str| GlobBuilder::new(glob).backslash_escape(true).build().ok();
+    let escape = |glob: String, bracket| glob.replace(bracket, &format!("\\{bracket}"));
+    let literal = || build(&"[]{}".chars().fold(glob.to_owned(), escape));
+    Some(build(glob).or_else(literal)?.compile_matcher())
 }

@@ -212,6 +212,7 @@ fn an_exact_name_wins_over_a_pattern() {
     let names = ["*", "di[", "diw", "w"];
     assert_eq!(Globs::only("*").pick(&names).unwrap(), ["*"]);
     assert_eq!(Globs::only("di[").pick(&names).unwrap(), ["di["]);
+    assert_eq!(Globs::only("?i[*").pick(&names).unwrap(), ["di["]);
     let globs = Globs::new(vec!["d*".into()], vec!["di[".into()]);
     assert_eq!(globs.pick(&names).unwrap(), ["diw"]);
 }
