@@ -3,7 +3,7 @@
 //! They look at the primary selection. Where the cursor covers a character, as in Vim, "at the end"
 //! means on the last one.
 
-use caretcheck_core::{Difference, State, chars};
+use caretcheck_core::{Difference, MODE, State, chars};
 use unicode_segmentation::{GraphemeCursor, UnicodeSegmentation};
 
 pub struct Property {
@@ -47,7 +47,7 @@ pub const PROPERTIES: &[Property] = properties! {
     same_visible_characters, "the text keeps the same characters, white space aside",
         |a, b| same_items(visible(a), visible(b));
     same_lines, "the text keeps the same lines", same_lines;
-    only_removes, "text is only removed", |a, b| is_subsequence(b.text().chars(), a.text().chars());
+    only_removes, "text is only removed", only_removes;
     only_inserts, "text is only inserted", |a, b| is_subsequence(a.text().chars(), b.text().chars());
     only_removes_visible, "text is only removed, white space aside", |a, b| is_subsequence(visible(b), visible(a));
     only_case_changed, "only the case of letters changes", |a, b| folded(a).eq(folded(b));
@@ -181,6 +181,13 @@ fn same_items<T: Ord>(a: impl Iterator<Item = T>, b: impl Iterator<Item = T>) ->
     a.sort_unstable();
     b.sort_unstable();
     a == b
+}
+
+/// The edge of a block can cut through a tab or a wide character, whose other part becomes spaces.
+fn only_removes(before: &State, after: &State) -> bool {
+    is_subsequence(after.text().chars(), before.text().chars())
+        || before.side.get(MODE).is_some_and(|mode| mode.as_text() == Some("visual-block"))
+            && is_subsequence(visible(after), visible(before))
 }
 
 /// A final newline may count as ending the last line or as starting an empty one.

@@ -68,7 +68,7 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: Kind::Copy,
         says: r"^(copy|copies)\b",
         named: r"^copy( (<UNIT>|region|selection))?$",
-        unless: r"duplicat|\b(below|above|after|before|into|down|up|onto|from|again|twice)\b|<ADDS>|<REMOVES>",
+        unless: r"duplicat|\b(below|above|after|before|into|down|up|onto|from|again|twice)\b|\bto (all|each|every|the)( the)? (other|next|previous|following)\b|<ADDS>|<REMOVES>",
     },
     KindPattern {
         kind: Selection,
