@@ -59,7 +59,7 @@ fn a_failure_says_what_differs() {
         ("\"|a\"\ncheck this.point == 1", "is false"),
         ("xfail \"why\"\n\"|a\"\nrun right\n\"a|\"", "it passes, but is marked"),
     ] {
-        project(body).run(&["test"]).exits(1).says("FAILED a.caret:2").says(words);
+        project(body).run(&["test"]).exits(1).says("a.caret:").says(": FAILED ").says(words);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use caretcheck_core::chars;
+use caretcheck_core::{LineColumn, chars};
 use caretcheck_runner::style::{BAD, GOOD, NOTICE, labelled, paint};
 use caretcheck_runner::{Blessed, TestResult, TestStatus, explain};
 use serde::{Serialize, Serializer};
@@ -27,7 +27,7 @@ pub(super) struct Row {
     #[serde(skip_serializing_if = "Option::is_none")]
     not_blessed: Option<String>,
     #[serde(skip)]
-    line_at_fault: usize,
+    at_fault: LineColumn,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -41,11 +41,11 @@ pub(super) enum Ending {
 
 impl Row {
     pub(super) fn of(TestResult { file, test, status, .. }: &TestResult) -> Self {
-        let mut line_at_fault = test.line;
+        let mut at_fault = LineColumn::line_start(test.line);
         let (status, message) = match status {
             TestStatus::Passed => (Ending::Passed, None),
             TestStatus::Failed(failures) => {
-                line_at_fault = test.items[failures[0].item].lines.start.max(test.line);
+                at_fault = test.items[failures[0].item].span().start.max(at_fault);
                 (Ending::Failed, Some(explain(test, &file.suite.settings, &failures[0])))
             }
             TestStatus::Invalid(error) => (Ending::Failed, Some(chars::visible(&error.message))),
@@ -53,7 +53,7 @@ impl Row {
             TestStatus::Xfailed(why) => (Ending::Xfailed, Some(chars::visible(why))),
         };
         let (name, file, line) = (test.name.clone(), file.path.clone(), test.line);
-        Self { name, file, line, status, message, blessed: false, not_blessed: None, line_at_fault }
+        Self { name, file, line, status, message, blessed: false, not_blessed: None, at_fault }
     }
 
     pub(super) fn of_blessed((result, blessing): Blessed) -> Self {
@@ -69,7 +69,7 @@ impl Row {
             Ending::Xfailed => (Standing::Skipped, "failed as expected: "),
         };
         let message = anstream::adapter::strip_str(self.message.as_deref().unwrap_or_default());
-        let place = Some((self.file.clone(), self.line_at_fault));
+        let place = Some((self.file.clone(), self.at_fault.line));
         Entry { name: self.name.clone(), place, standing, message: format!("{lead}{message}") }
     }
 
@@ -83,12 +83,14 @@ impl Row {
         }
         match self.status {
             Ending::Failed => {
-                let at = (self.line_at_fault > self.line).then_some(self.line_at_fault);
-                let at = at.map(|line| format!(" (fails at line {line})")).unwrap_or_default();
+                // Editors follow a place in this form, at the start of a line.
+                let LineColumn { line, column } = self.at_fault;
+                let place = format!("{}:{line}:{}", shown(&self.file), column.max(1));
+                let (word, name) = (paint(BAD, "FAILED"), chars::visible(&self.name));
                 let left =
                     self.not_blessed.iter().map(|why| labelled("unblessed", &chars::visible(why)));
                 let left: String = left.collect();
-                output.say(format!("{}{at}\n{message}{left}", heading(paint(BAD, "FAILED"))));
+                output.say(format!("{place}: {word} {name}\n{message}{left}"));
             }
             Ending::Skipped => {
                 output.say(format!("{}: {message}", heading(paint(NOTICE, "skipped"))))
