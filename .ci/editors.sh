@@ -12,6 +12,7 @@ command -v ps >/dev/null || missing="$missing procps"
 ls /usr/share/emacs/site-lisp/elpa/evil-*/evil.el >/dev/null 2>&1 || missing="$missing elpa-evil"
 ls /usr/share/emacs/site-lisp/elpa/paredit-*/paredit.el >/dev/null 2>&1 || missing="$missing elpa-paredit"
 ls /usr/share/emacs/site-lisp/elpa/expand-region-*/expand-region.el >/dev/null 2>&1 || missing="$missing elpa-expand-region"
+ls /usr/share/emacs/site-lisp/elpa/eglot-*/eglot.el >/dev/null 2>&1 || missing="$missing elpa-eglot"
 if [ -n "$missing" ]; then
     apt-get update -qq
     # shellcheck disable=SC2086 # One word for each package.

@@ -21,6 +21,7 @@ mod habits;
 #[cfg(unix)]
 mod helix;
 mod html;
+mod in_editor;
 mod incomplete;
 mod judge;
 mod kakoune;
@@ -39,6 +40,7 @@ mod rhai;
 mod std_library;
 mod support;
 mod syntax;
+mod terminal;
 mod vader;
 mod vim;
 mod watch;

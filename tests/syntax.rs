@@ -1,4 +1,4 @@
-//! The highlighting under syntax/, in the real editors, and shell completions in a real shell.
+//! The highlighting under editors/, in the real editors, and shell completions in a real shell.
 
 use std::process::Command;
 
@@ -59,9 +59,21 @@ fn neovim_highlights_caret_files() {
             local group = vim.fn.synIDattr(vim.fn.synID(row, column, 1), 'name') \
             io.write(letters[group:sub(6)] or '.') \
           end io.write('\\n') end";
-    let folder = format!("lua vim.opt.runtimepath:append([[{}]])", repo("syntax/vim"));
-    let args =
-        ["--clean", "--headless", "-n", "--cmd", &folder, "a.caret", "-c", print, "-c", "q!"];
+    let folder = format!("lua vim.opt.runtimepath:append([[{}]])", repo("editors/vim"));
+    let args = [
+        "--clean",
+        "--headless",
+        "-n",
+        "--cmd",
+        &folder,
+        "--cmd",
+        "let caret_lsp = 0",
+        "a.caret",
+        "-c",
+        print,
+        "-c",
+        "q!",
+    ];
     check(Command::new(neovim).args(args));
 }
 
@@ -76,13 +88,18 @@ fn emacs_highlights_caret_files() {
                    ('font-lock-function-name-face "f") ('font-lock-string-face "s")
                    ('caret-marker "m") ('font-lock-constant-face "e")
                    ('font-lock-builtin-face "a") ('font-lock-comment-face "c") (_ ".")))))"#;
-    let mode = repo("syntax/emacs/caret-mode.el");
-    check(Command::new(emacs).args(["-Q", "--batch", "-l", &mode, "a.caret", "--eval", print]));
+    let package = ["-L", &repo("editors/emacs"), "-l", "caret-mode"];
+    check(
+        Command::new(emacs)
+            .args(["-Q", "--batch"])
+            .args(package)
+            .args(["a.caret", "--eval", print]),
+    );
 }
 
 #[test]
 fn the_textmate_grammar_has_every_keyword() {
-    let grammar = include_str!("../syntax/textmate/caret.tmLanguage.json");
+    let grammar = include_str!("../editors/textmate/caret.tmLanguage.json");
     let grammar: serde_json::Value = serde_json::from_str(grammar).unwrap();
     let patterns =
         grammar["patterns"].as_array().unwrap().iter().filter_map(|it| it["match"].as_str());

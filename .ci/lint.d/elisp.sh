@@ -6,7 +6,7 @@ command -v emacs >/dev/null || { apt-get update -qq && apt-get install -y -qq em
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cp crates/editors/src/drivers/emacs/*.el crates/cli/benches/speed/*.el corpus/emacs/*.el syntax/emacs/*.el tests/convert/stand-in.el tests/planted/*.el "$scratch"
+cp crates/editors/src/drivers/emacs/*.el crates/cli/benches/speed/*.el corpus/emacs/*.el editors/emacs/*.el tests/convert/stand-in.el tests/planted/*.el "$scratch"
 cd "$scratch"
 emacs -Q --batch -L . --eval '(setq byte-compile-error-on-warn t)' -f batch-byte-compile ./*.el
 

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Lints the Neovim driver and the sample plugin, and checks their type annotations.
+# Lints the Neovim driver and the plugins, and checks their type annotations.
 set -eu
 
 driver=crates/editors/src/drivers/neovim
 
 command -v luacheck >/dev/null || { apt-get update -qq && apt-get install -y -qq lua-check; }
-luacheck --quiet --std luajit --globals vim --max-line-length 110 -- "$driver" corpus/neovim tests/planted crates/cli/benches
+luacheck --quiet --std luajit --globals vim --max-line-length 110 -- "$driver" editors/vim tests/in_editor corpus/neovim tests/planted crates/cli/benches
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/caretcheck/lua
 PATH=$PATH:$tools/bin
@@ -22,6 +22,7 @@ trap 'rm -rf "$scratch"' EXIT
 # Under the folder that `require` names, so that types cross from file to file.
 mkdir "$scratch/lua"
 cp -R "$driver" "$scratch/lua/caretcheck"
+cp -R editors/vim/lua/caret "$scratch/lua/caret"
 cat >"$scratch/lua/.luarc.json" <<JSON
 { "runtime.version": "LuaJIT", "diagnostics.globals": ["vim"] }
 JSON

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lints the Vim script: the syntax files, the sample plugins and the driver.
+# Lints the Vim script: the plugin, the sample plugins and the driver.
 set -eu
 
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/caretcheck/vim
@@ -9,7 +9,7 @@ if ! [ -x "$tools/bin/vint" ]; then
     "$tools/bin/pip" install --quiet --disable-pip-version-check vim-vint 'setuptools<80'
 fi
 
-"$tools/bin/vint" --warning syntax/vim corpus/neovim tests/planted crates/convert/src/vader
+"$tools/bin/vint" --warning editors/vim plugin corpus/neovim tests/planted crates/convert/src/vader
 
 # vint cannot read Vim9 script. Compiling each function of the driver checks its names and types.
 copy=$(mktemp -d)

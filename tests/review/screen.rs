@@ -1,58 +1,25 @@
 //! The review screen, in a real terminal.
 
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pretty_assertions::assert_eq;
 
 use super::{JUDGED, LIBRARY, audited, snapshot, statuses};
-use crate::support::{PROGRAM, Project, Run, editor};
-
-/// A tmux server of the test's own, whose one window runs `review` and then waits.
-struct Terminal {
-    tmux: String,
-    folder: Project,
-}
+use crate::support::{PROGRAM, Project, Run};
+use crate::terminal::{Terminal, soon};
 
 impl Terminal {
-    fn open(project: &Project, (width, height): (u16, u16), environment: &str) -> Option<Self> {
-        let terminal = Self { tmux: editor("tmux")?, folder: Project::with(&[]) };
-        let (width, height) = (width.to_string(), height.to_string());
-        let (home, pid) = (project.path(""), terminal.folder.path("pid"));
+    /// Its one window runs `review`, and then waits.
+    fn open(project: &Project, size: (u16, u16), environment: &str) -> Option<Self> {
+        let terminal = Self::new()?;
+        let pid = terminal.folder.path("pid");
         let script = format!(
             "unset NO_COLOR; {environment} sh -c 'echo $$ >\"$1\"; exec \"$0\" review' \"$0\" \"$1\"; \
              echo \"status $?\"; read line"
         );
-        let window = ["new-session", "-d", "-x", &width, "-y", &height, "-c", home.to_str()?];
-        terminal.tmux(&[&window[..], &["sh", "-c", &script, PROGRAM, pid.to_str()?]].concat());
+        terminal.start(project, size, &["sh", "-c", &script, PROGRAM, pid.to_str()?]);
         Some(terminal)
-    }
-
-    fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(&self.tmux);
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.folder.path("socket")).args(args);
-        command
-    }
-
-    fn tmux(&self, args: &[&str]) -> String {
-        Run::of(&mut self.command(args)).exits(0).stdout
-    }
-
-    fn press(&self, keys: &[&str]) -> &Self {
-        self.tmux(&[&["send-keys"], keys].concat());
-        self
-    }
-
-    /// Waits until all of these are on the screen.
-    #[track_caller]
-    fn shows(&self, parts: &[&str]) -> &Self {
-        let screen = || self.tmux(&["capture-pane", "-p"]);
-        let shown = soon(|| {
-            let screen = screen();
-            parts.iter().all(|part| screen.contains(part))
-        });
-        assert!(shown, "no {parts:?} in:\n{}", screen());
-        self
     }
 
     fn signal(&self, name: &str) -> bool {
@@ -63,23 +30,6 @@ impl Terminal {
     fn is_as_it_was(&self) -> bool {
         self.tmux(&["display-message", "-p", "#{alternate_on} #{cursor_flag}"]) == "0 1\n"
     }
-}
-
-impl Drop for Terminal {
-    fn drop(&mut self) {
-        let _ = self.command(&["kill-server"]).output();
-    }
-}
-
-fn soon(holds: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !holds() {
-        if Instant::now() > deadline {
-            return false;
-        }
-        std::thread::sleep(Duration::from_millis(30));
-    }
-    true
 }
 
 fn judged(finding: &str) -> Project {

@@ -9,6 +9,18 @@ use caretcheck_runner::TestFile;
 
 /// Flips the suspects that `wanted` picks, in place, and gives them. Nothing else in the file changes.
 pub fn flip(file: &TestFile, wanted: impl Fn(&Test) -> bool) -> Result<Vec<&Test>, Error> {
+    let (flipped, source) = draft_flip(file, wanted)?;
+    if !flipped.is_empty() {
+        file.rewrite(&source)?;
+    }
+    Ok(flipped)
+}
+
+/// Like [`flip`], but gives the new text in place of writing it.
+pub fn draft_flip(
+    file: &TestFile,
+    wanted: impl Fn(&Test) -> bool,
+) -> Result<(Vec<&Test>, String), Error> {
     let is_suspect = |test: &&Test| test.settings.under(&file.suite.settings).has_origin("suspect");
     let flipped: Vec<&Test> =
         file.suite.tests.iter().filter(is_suspect).filter(|test| wanted(test)).collect();
@@ -17,10 +29,7 @@ pub fn flip(file: &TestFile, wanted: impl Fn(&Test) -> bool) -> Result<Vec<&Test
     for test in &flipped {
         edits.extend(flip_edits(file, &lines, test)?);
     }
-    if !flipped.is_empty() {
-        file.rewrite(&apply_edits(&file.source, edits))?;
-    }
-    Ok(flipped)
+    Ok((flipped, apply_edits(&file.source, edits)))
 }
 
 /// The edits that flip one suspect of `file`, which has these lines.

@@ -24,7 +24,7 @@ mod store;
 pub use claims::{Claims, read_claims};
 pub use contracts::{Contract, ContractFile};
 pub use differences::Differences;
-pub use flip::flip;
+pub use flip::{draft_flip, flip};
 pub use generate::{CAUTION, Generated, generate};
 pub use pipeline::{CONTRACTS, Request, SUITE, run};
 pub use quote::{Quote, one_line};

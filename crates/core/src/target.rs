@@ -18,6 +18,17 @@ pub trait Target {
     /// The commands that `globs` picks, sorted by name.
     fn commands(&mut self, globs: &Globs) -> Result<Vec<Command>, Error>;
 
+    /// The name of every command, which is cheaper than describing them all. Some commands, such as
+    /// the plain functions of Emacs, are listed only if they are among the `exact` names.
+    fn command_names(&mut self, _exact: &[String]) -> Result<Vec<String>, Error> {
+        Ok(self.commands(&Globs::default())?.into_iter().map(|command| command.name).collect())
+    }
+
+    /// The file and the line, from 1, where a command is defined, if the target can tell.
+    fn definition(&mut self, _command: &str) -> Result<Option<(PathBuf, usize)>, Error> {
+        Ok(None)
+    }
+
     /// Adds to `commands` what only running them shows: what they read, and what they need first.
     fn learn(&mut self, _commands: &mut [Command]) -> Result<(), Error> {
         Ok(())

@@ -1,7 +1,7 @@
 //! A child process as a target: batches, restarts, and finding the step that hung or died.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use crate::process::{Silence, overlong};
 use crate::program::{Launch, Place, Program};
 use crate::session::Link;
 use crate::source_map::SourceMap;
-use crate::wire::{CaseReply, Catalogue, Entry, Functions, Ran, Request, WireCase};
+use crate::wire::{CaseReply, Catalogue, Definition, Entry, Functions, Ran, Request, WireCase};
 
 /// Cases in one request.
 const BATCH: usize = 1000;
@@ -310,8 +310,7 @@ impl Client {
             Ran::Unknown(step) => step,
         };
         if self.names.is_none() {
-            let entries = self.catalogue(&[], false)?;
-            self.names = Some(entries.iter().map(|entry| entry.name().to_owned()).collect());
+            self.names = Some(self.command_names(&[])?);
         }
         let name = case.steps[step].command().unwrap_or_default();
         let hint = did_you_mean(name, self.names.iter().flatten().map(String::as_str));
@@ -374,6 +373,24 @@ impl Target for Client {
             document(self, &mut commands)?;
         }
         Ok(commands)
+    }
+
+    fn command_names(&mut self, exact: &[String]) -> Result<Vec<String>, Error> {
+        Ok(self.catalogue(exact, false)?.iter().map(|entry| entry.name().to_owned()).collect())
+    }
+
+    fn definition(&mut self, command: &str) -> Result<Option<(PathBuf, usize)>, Error> {
+        let link = self.take_connection()?;
+        if !matches!(self.connection.insert(link), Link::Protocol(it) if it.offers_definitions) {
+            return Ok(None);
+        }
+        let request = Request::Definition { name: command.into() };
+        let Definition { file, line } = self.ask(&request, "finding a definition")?;
+        let file = match &self.program.place {
+            Place::Folder(folder) => file.map(|file| folder.join(file)),
+            Place::Scratch { .. } => file,
+        };
+        Ok(file.map(|file| (file, line.unwrap_or(1))))
     }
 
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error> {

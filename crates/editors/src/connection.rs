@@ -16,6 +16,7 @@ pub(crate) struct Connection {
     process: Process,
     label: String,
     pub(crate) offers_coverage: bool,
+    pub(crate) offers_definitions: bool,
     /// Whether its results hold hits.
     tracking: bool,
 }
@@ -32,6 +33,7 @@ impl Connection {
             process: Process::start(program)?,
             label: program.label.clone(),
             offers_coverage: false,
+            offers_definitions: false,
             tracking: false,
         };
         let (load, prelude) = (launch.loads.as_slice().into(), launch.preludes.as_slice().into());
@@ -54,6 +56,7 @@ impl Connection {
             _ => {
                 let hello: Hello = self.decode(&line, Ok)?;
                 self.offers_coverage = hello.coverage;
+                self.offers_definitions = hello.definitions;
                 Ok(hello.into_abilities(&self.label))
             }
         }

@@ -34,6 +34,7 @@ fn answer(target: &mut dyn Target, request: Request, output: &mut impl Write) ->
         }
         Request::Hello { .. } => Err(Error::new("this program takes no `load` or `prelude`")),
         Request::Propose => Err(Error::new("this program proposes no settings")),
+        Request::Definition { .. } => Err(Error::new("this program offers no definitions")),
         Request::Sources => Err(Error::new("this program has no help files")),
         Request::Commands { .. } | Request::Describe { .. } => {
             let commands = target.commands(&Globs::default())?.into_iter();

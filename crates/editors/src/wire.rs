@@ -37,6 +37,10 @@ pub(crate) enum Request<'a> {
     Describe {
         names: Vec<String>,
     },
+    /// Only for a program that offers it. The reply is a [`Definition`].
+    Definition {
+        name: Cow<'a, str>,
+    },
     /// Only drivers are sent this. The reply is a [`crate::Proposal`].
     Propose,
     /// Only Neovim's driver is sent this. The reply says where its documentation is.
@@ -68,6 +72,14 @@ pub(crate) struct Tracking {
     pub(crate) tracking: bool,
 }
 
+/// It is empty where the program cannot tell.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with `file` and `line`")]
+pub(crate) struct Definition {
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) line: Option<usize>,
+}
+
 /// As much of [`Hello`] as every version has.
 #[derive(Deserialize)]
 pub(crate) struct Version {
@@ -97,6 +109,8 @@ pub(crate) struct Hello<'a> {
     languages: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) coverage: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) definitions: bool,
 }
 
 impl<'a> Hello<'a> {
@@ -114,6 +128,7 @@ impl<'a> Hello<'a> {
             repeat: abilities.repeat.as_ref().map(WireStep::new),
             languages: abilities.languages,
             coverage: false,
+            definitions: false,
         }
     }
 

@@ -50,7 +50,16 @@ pub(crate) fn is_header(line: &str) -> bool {
     first.eq_ignore_ascii_case("test") || first.eq_ignore_ascii_case("cases")
 }
 
-type Parsed<'a> = Result<Line<'a>, Diagnostic>;
+/// The settings at the top of `lines`, as far as they are sound.
+pub(crate) fn leading_settings(lines: &[Parsed]) -> Settings {
+    let mut settings = Settings::default();
+    let mut section = Section { rest: lines, notation: Notation::default(), last_line: 0 };
+    // `parse` reports the mistake.
+    let _ = section.settings(&mut settings);
+    settings
+}
+
+pub(crate) type Parsed<'a> = Result<Line<'a>, Diagnostic>;
 
 /// Reads the head of the file, one test or one table.
 fn read_section(lines: &[Parsed], suite: &mut Suite, errors: &mut Vec<Diagnostic>) {

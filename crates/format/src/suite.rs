@@ -12,6 +12,22 @@ pub struct Suite {
     pub tests: Vec<Test>,
 }
 
+impl Suite {
+    /// The test that a line belongs to: the last that starts on or above it. A table's header, and
+    /// the lines below that, belong to its first row.
+    pub fn test_at(&self, line: usize) -> Option<&Test> {
+        let next = self.tests.partition_point(|test| test.line <= line);
+        // A row's step is written in the header.
+        let is_in_header = |row: &&Test| row.is_row() && row.items[1].lines.start <= line;
+        let header_of = |test: &Test| test.is_row().then(|| test.items[1].lines.start);
+        let last = next.checked_sub(1).map(|index| &self.tests[index]);
+        match self.tests.get(next).filter(is_in_header) {
+            Some(row) if last.is_none_or(|last| header_of(last) != header_of(row)) => Some(row),
+            _ => last,
+        }
+    }
+}
+
 /// A `test`, or one row of a `cases` table.
 ///
 /// A parsed test begins with [`Action::Start`] and holds at least one expectation.

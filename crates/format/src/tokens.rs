@@ -17,7 +17,7 @@ pub(crate) use grammar::Rule;
 pub(crate) type Token<'a> = Pair<'a, Rule>;
 
 /// Each keyword, with an example of its line.
-const KEYWORDS: [(&str, &str); 27] = [
+pub const KEYWORDS: [(&str, &str); 27] = [
     ("test", "test a name for the test"),
     ("cases", "cases forward_word 2"),
     ("run", "run forward_word 2 \"text\" true"),

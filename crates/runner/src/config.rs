@@ -158,6 +158,11 @@ pub(crate) fn find(folder: &Path) -> Option<PathBuf> {
     folder.ancestors().map(|folder| folder.join(CONFIG_FILE)).find(|path| path.is_file())
 }
 
+/// The folder of the configuration that holds in `folder`, or else that folder itself.
+pub fn project_folder(folder: &Path) -> PathBuf {
+    find(folder).as_deref().and_then(Path::parent).unwrap_or(folder).to_owned()
+}
+
 pub(crate) fn read(path: &Path) -> Result<Config, Error> {
     let config: Config = toml_file::read(path)?;
     let reads_as_other =

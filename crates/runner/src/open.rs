@@ -171,6 +171,14 @@ impl Target for Prepared {
         Ok(commands)
     }
 
+    fn command_names(&mut self, exact: &[String]) -> Result<Vec<String>, Error> {
+        self.target.command_names(exact)
+    }
+
+    fn definition(&mut self, command: &str) -> Result<Option<(PathBuf, usize)>, Error> {
+        self.target.definition(command)
+    }
+
     fn learn(&mut self, commands: &mut [Command]) -> Result<(), Error> {
         let Some(learn) = self.driver.and_then(|driver| driver.learn) else { return Ok(()) };
         let configured = self.configured.as_ref().and_then(|it| it.entry.languages.0.first());

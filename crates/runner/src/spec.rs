@@ -188,6 +188,11 @@ impl TargetSpec {
         if let Kind::Editor(driver, _) = self.kind { Some(driver.name) } else { None }
     }
 
+    /// Whether it is only Rhai, so that opening it starts no program and can do no harm.
+    pub fn is_sandboxed(&self) -> bool {
+        matches!(self.kind, Kind::Std | Kind::Rhai(_))
+    }
+
     /// The configured sample texts.
     pub fn texts(&self) -> Vec<PathBuf> {
         self.configured

@@ -41,7 +41,17 @@ impl TestRun {
     pub fn bless(&self, results: &[TestResult], mut report: impl FnMut(Blessed)) {
         for in_file in by_file(results) {
             let mut plans: Vec<Option<Blessing>> = blessings(in_file).collect();
-            let rewritten = self.rewrite(in_file[0].file, &mut plans, &mut report);
+            let file = in_file[0].file;
+            let rewritten = settle(
+                file,
+                &mut plans,
+                |draft| self.results(draft),
+                |draft, results, plans| {
+                    file.rewrite(&draft.source)?;
+                    results.iter().zip(plans.iter().cloned()).for_each(&mut report);
+                    Ok(())
+                },
+            );
             if let Err(error) = &rewritten {
                 let planned = plans.iter_mut().flatten().filter(|plan| plan.is_ok());
                 planned.for_each(|plan| *plan = Err(error.to_string()));
@@ -51,32 +61,60 @@ impl TestRun {
             }
         }
     }
+}
 
-    /// Withdraws the plans that do not work. If some are left, rewrites the file and reports on it.
-    fn rewrite(
-        &self,
-        file: &TestFile,
-        plans: &mut [Option<Blessing>],
-        report: impl FnMut(Blessed),
-    ) -> Result<bool, Error> {
-        loop {
-            let edits: Vec<LineEdit> =
-                plans.iter().flatten().flatten().flatten().cloned().collect();
-            if edits.is_empty() {
-                return Ok(false);
+/// A file's text after blessing, for a caller that does not want the file written.
+pub struct Draft {
+    pub source: String,
+    /// For each of the results, why it was left failing, if it was.
+    pub left: Vec<Option<String>>,
+}
+
+/// Blesses `results`, which are of one file and not empty.
+pub fn draft_blessing(results: &[TestResult]) -> Result<Draft, Error> {
+    let file = results[0].file;
+    // Blessing moves lines, but keeps the order of the tests.
+    let index = |file: &TestFile, test: &Test| {
+        file.suite.tests.partition_point(|other| other.line < test.line)
+    };
+    let picked: Vec<usize> = results.iter().map(|result| index(file, result.test)).collect();
+    let wanted = |file: &TestFile, test: &Test| picked.binary_search(&index(file, test)).is_ok();
+    let mut plans: Vec<Option<Blessing>> = blessings(results).collect();
+    let mut source = file.source.clone();
+    settle(
+        file,
+        &mut plans,
+        |draft| run_files(draft, wanted, &Overrides::default(), 1),
+        |draft, _, _| {
+            source.clone_from(&draft.source);
+            Ok(())
+        },
+    )?;
+    Ok(Draft { source, left: plans.into_iter().map(|plan| plan?.err()).collect() })
+}
+
+/// Withdraws the plans that do not work. If some are left, gives `accept` the file as they make it,
+/// with its results, and is true.
+fn settle(
+    file: &TestFile,
+    plans: &mut [Option<Blessing>],
+    run: impl for<'a> Fn(&'a [TestFile]) -> Result<Vec<TestResult<'a>>, Error>,
+    accept: impl FnOnce(&TestFile, &[TestResult], &[Option<Blessing>]) -> Result<(), Error>,
+) -> Result<bool, Error> {
+    loop {
+        let edits: Vec<LineEdit> = plans.iter().flatten().flatten().flatten().cloned().collect();
+        if edits.is_empty() {
+            return Ok(false);
+        }
+        let draft = [TestFile::parse(&file.path, apply_edits(&file.source, edits))?];
+        let (results, mut holds) = (run(&draft)?, true);
+        for (plan, result) in plans.iter_mut().zip(&results) {
+            if matches!(plan, Some(Ok(_))) && result.status != TestStatus::Passed {
+                (*plan, holds) = (Some(Err(UNSTEADY.into())), false);
             }
-            let draft = [TestFile::parse(&file.path, apply_edits(&file.source, edits))?];
-            let (results, mut holds) = (self.results(&draft)?, true);
-            for (plan, result) in plans.iter_mut().zip(&results) {
-                if matches!(plan, Some(Ok(_))) && result.status != TestStatus::Passed {
-                    (*plan, holds) = (Some(Err(UNSTEADY.into())), false);
-                }
-            }
-            if holds {
-                file.rewrite(&draft[0].source)?;
-                results.iter().zip(plans.iter().cloned()).for_each(report);
-                return Ok(true);
-            }
+        }
+        if holds {
+            return accept(&draft[0], &results, plans).map(|()| true);
         }
     }
 }

@@ -32,6 +32,7 @@ const FILES: &[(&str, &str)] = files![
     "std/words",
 ];
 
-pub(crate) fn source(name: &str) -> Option<&'static str> {
+/// The text of the file that `name` imports, such as `std/words`.
+pub fn source(name: &str) -> Option<&'static str> {
     FILES.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use caretcheck_core::{CLIPBOARD, Command, Error, Side, Statement, Value};
 use rhai::{ASTNode, Engine, FnAccess, Position, Stmt};
@@ -65,6 +66,13 @@ pub(crate) fn side_state(library: &Library, engine: &Engine) -> Result<Side, Err
         side.set(key, value.map_err(malformed)?);
     }
     Ok(side)
+}
+
+/// Where the body of `command` starts. The path of a bundled file is relative, as in `std/words.rhai`.
+pub(crate) fn definition(library: &Library, command: &str) -> Option<(PathBuf, usize)> {
+    let overloads = library.ast.iter_fn_def().filter(|function| function.name == command);
+    let start = overloads.max_by_key(|function| function.params.len())?.body.start_position();
+    Some((library.sources.path(start), library.sources.file_and_line(start).1))
 }
 
 type Body = RangeInclusive<Position>;

@@ -22,6 +22,7 @@ mod strict;
 mod target;
 pub mod vocabulary;
 
+pub use bundled::source as bundled_source;
 pub use condition::{Condition, Conditions};
 pub use library::LibrarySpec;
 pub use sandbox::interrupt;

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use caretcheck_core::{
@@ -319,6 +320,14 @@ impl Target for RhaiTarget {
             ..self.commands[name][0].clone()
         };
         Ok(globs.pick(&names)?.into_iter().map(with_source).collect())
+    }
+
+    fn command_names(&mut self, _exact: &[String]) -> Result<Vec<String>, Error> {
+        Ok(self.commands.keys().cloned().collect())
+    }
+
+    fn definition(&mut self, command: &str) -> Result<Option<(PathBuf, usize)>, Error> {
+        Ok(catalogue::definition(&self.library, command))
     }
 
     fn run(&mut self, cases: &[Case]) -> Result<Vec<Result<Trace, Rejection>>, Error> {

@@ -11,7 +11,10 @@ mod fmt;
 mod fuzz;
 mod generate;
 mod init;
+mod list;
+mod lsp;
 mod merge;
+mod record;
 mod reproduce;
 mod review;
 mod test;
@@ -42,6 +45,9 @@ pub(crate) enum Verb {
     Merge(merge::Args),
     Convert(convert::Args),
     Init(init::Args),
+    List(list::Args),
+    Record(record::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -137,6 +143,9 @@ impl Verb {
             Self::Fmt(args) => fmt::run(&args, output),
             Self::Convert(args) => convert::run(&args, output),
             Self::Init(args) => init::run(&args, output),
+            Self::List(args) => list::run(&args, output),
+            Self::Record(args) => record::run(&args, output),
+            Self::Lsp(_) => lsp::run(output),
             Self::Completions(args) => completions::run(&args, program(), output),
         }
     }

@@ -97,6 +97,19 @@ That is a list with `prefix', `prompt', both or neither."
                       (caretcheck-docs-add (caretcheck-catalogue--describe name))))
                    names)))
 
+(defun caretcheck-catalogue-definition (name)
+  "Return the protocol's reply on where the command NAME is defined.
+A command of Emacs's C core, or one whose source is compressed, has no place."
+  (or (ignore-errors
+        (let* ((function (intern name))
+               (place (and (symbol-file function 'defun) (find-function-noselect function t)))
+               (file (buffer-file-name (car place))))
+          (when (string-suffix-p ".el" file)
+            (with-current-buffer (car place)
+              (prog1 (list :file file :line (line-number-at-pos (or (cdr place) 1)))
+                (kill-buffer))))))
+      (list :file :null)))
+
 (defun caretcheck-catalogue-names (globs)
   "Return the name of every command, and the GLOBS that name any function."
   (let (names)

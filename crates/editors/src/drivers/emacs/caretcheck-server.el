@@ -142,6 +142,7 @@ process starts with groups that are smaller than the one that hung."
       (list :protocol 1
             :name (concat "Emacs " emacs-version)
             :languages t
+            :definitions t
             :coverage (if (caretcheck-coverage-offer paths) t :false)
             :cursor_on_character (if (equal (cdr (assq 'mode side)) "normal") t :false)
             :side (mapcar (lambda (entry) (cons (car entry) (or (cdr entry) :false))) side)
@@ -186,6 +187,7 @@ process starts with groups that are smaller than the one that hung."
         (caretcheck-server--send
          (list (pcase (funcall field 'op)
                  ("hello" (caretcheck-server--hello (funcall field 'load) (funcall field 'prelude)))
+                 ("definition" (caretcheck-catalogue-definition (funcall field 'name)))
                  ("functions" (caretcheck-coverage-functions))
                  ("track" (caretcheck-coverage-track (funcall field 'on)))
                  ("commands" (list :commands (if (funcall field 'only_loaded)

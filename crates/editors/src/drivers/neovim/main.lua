@@ -47,6 +47,7 @@ local function hello(request)
     protocol = 1,
     name = ('Neovim %d.%d.%d'):format(version.major, version.minor, version.patch),
     languages = true,
+    definitions = true,
     coverage = require('caretcheck.coverage').offer(request.load),
     cursor_on_character = true,
     side = { mode = 'normal', clipboard = '', ['clipboard-kind'] = 'char', registers = '[]' },
@@ -80,6 +81,9 @@ local function answer(request)
     local ran = vim.json.decode(require('caretcheck.case').run(request.case))
     local waited_for = require('caretcheck.keyboard').waited_for
     reply.add(reply.encode(require('caretcheck.trial').sum_up(request.case, ran, waited_for)))
+  elseif request.op == 'definition' then
+    local file, line = require('caretcheck.definition').find(request.name)
+    reply.add(file and reply.encode({ file = file, line = line }) or '{}')
   elseif request.op == 'sources' then
     reply.add(reply.encode(require('caretcheck.catalogue').sources()))
   elseif request.op == 'propose' then

@@ -5,13 +5,23 @@
 
 ;;; Commentary:
 
-;; Highlights .caret files, and lists their tests in `imenu'.
+;; Highlights .caret files, lists their tests in `imenu', and tells Eglot of their language server.
+;; The package also has:
+;;
+;; - `caret-record', which makes a test of what you type;
+;; - `caret-open-start', which opens a test's start in a scratch buffer;
+;; - `caret-ert-deftests', which makes each test an ERT test.
 
 ;;; Code:
 
+(require 'caret-program)
+
+(autoload 'caret-open-start "caret-start" nil t)
+(defvar eglot-server-programs)
+
 (defface caret-marker '((t :inherit font-lock-warning-face))
   "Face for the carets and selection markers in a state."
-  :group 'faces)
+  :group 'caret)
 
 (defconst caret-mode--keyword
   (rx (group (or "test" "cases" "run" "keys" "eval" "save" "given" "motion" "with" "unchanged" "not"
@@ -72,15 +82,40 @@
     (caret-mode--line)
     (forward-line)))
 
+(defun caret-test-file ()
+  "Run the tests of this file with `compile'."
+  (interactive)
+  (unless buffer-file-name
+    (user-error "This buffer has no file"))
+  (compile (mapconcat #'shell-quote-argument
+                      (list (caret-program) "test" "--" (file-name-nondirectory buffer-file-name))
+                      " ")))
+
+(defun caret-mode--server (&rest _)
+  "Return the command line of the language server."
+  (list (caret-program) "lsp"))
+
+(defvar caret-mode-map
+  (let ((map (make-sparse-keymap)))
+    (define-key map (kbd "C-c C-c") #'caret-test-file)
+    (define-key map (kbd "C-c C-o") #'caret-open-start)
+    map)
+  "The keys of `caret-mode'.")
+
 ;;;###autoload
 (define-derived-mode caret-mode prog-mode "Caret"
-  "Major mode for caretcheck's .caret files."
+  "Major mode for caretcheck's .caret files.
+
+\\{caret-mode-map}"
   (setq-local comment-start "# "
               font-lock-defaults '(((caret-mode--highlight)) t)
               imenu-generic-expression '((nil "^[ \t]*\\(?:test\\|cases\\)[ \t]+\\(.+\\)" 1))))
 
 ;;;###autoload
 (add-to-list 'auto-mode-alist '("\\.caret\\'" . caret-mode))
+
+(with-eval-after-load 'eglot
+  (add-to-list 'eglot-server-programs '(caret-mode . caret-mode--server) t))
 
 (provide 'caret-mode)
 ;;; caret-mode.el ends here
