@@ -141,13 +141,16 @@ the region is the test's selection instead."
 
 (defun caret-record-finish (file name)
   "Stop recording, and add the test to the end of FILE.
-If NAME is empty, the test is named after its keys.  If the test
-cannot be written, the recording goes on."
+A folder stands for the recorded.caret in it.  If NAME is empty, the
+test is named after its keys.  If the test cannot be written, the
+recording goes on."
   (interactive (progn (caret-record--check)
                       (when (seq-empty-p (caret-keys-inputs))
                         (user-error "No keys have been recorded yet"))
                       (list (caret-record--read-file) (read-string "Name of the test: "))))
   (caret-record--check)
+  (when (or (directory-name-p file) (file-directory-p file))
+    (setq file (expand-file-name "recorded.caret" file)))
   (setq file (expand-file-name file))
   (let ((visiting (find-buffer-visiting file)))
     (when (and visiting (buffer-modified-p visiting))

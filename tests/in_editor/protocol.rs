@@ -198,6 +198,26 @@ fn a_library_is_read_without_leave_and_again_when_it_changes() {
 }
 
 #[test]
+fn a_target_that_cannot_be_found_is_reported_once() {
+    let project = Project::with(&[]);
+    let text = "target emasc\ntest a\n  language c\n  \"|\"\n  run a\n  ?\n";
+    let mut server = Server::open(&project, text, &[]);
+    let found = server.diagnostics(1);
+    assert_eq!(found, ["0:7-12 there is no target `emasc`; did you mean `emacs`?"]);
+}
+
+#[test]
+fn a_definition_in_vim_is_found_in_the_plugin_s_files() {
+    let Some(_) = editor("vim") else { return };
+    let project = Project::with(&[("hop.vim", "\" zhop hops\nnnoremap <silent> zhop 2l\n")]);
+    let text = "target vim\nload hop.vim\ncases zhop\n\"|abc\" -> ?\ncases zhpo\n\"|\" -> ?";
+    let mut server = Server::open(&project, text, &[]);
+    server.execute("trust", None);
+    assert_eq!(server.diagnostics(1), ["4:6-10 there is no command `zhpo`; did you mean `zhop`?"]);
+    assert_eq!(server.ask("definition", 2, 7)["range"]["start"]["line"], 1);
+}
+
+#[test]
 fn a_failure_moves_with_its_test_and_goes_when_that_is_edited() {
     let project = Project::with(&[]);
     let failing = "test b\n  \"|a\"\n  run forward_word\n  unchanged\n";

@@ -59,10 +59,6 @@ impl Document {
         &self.targets[self.target_indices[part]]
     }
 
-    pub(crate) fn shares_target_with_head(&self, part: usize) -> bool {
-        self.target_indices[part] == 0
-    }
-
     /// The name of a command that `place` is in, or just after.
     pub(crate) fn command_at(&self, place: LineColumn) -> Option<&Word> {
         let commands = &self.parts[self.part_at(place.line)].commands;

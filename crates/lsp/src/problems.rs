@@ -1,5 +1,7 @@
 //! What is wrong in a document before anything is run.
 
+use std::collections::HashSet;
+
 use caretcheck_core::{Diagnostic, Error, LineColumn, Side, Span};
 use caretcheck_format::{Part, Word};
 use serde_json::{Value, json};
@@ -53,6 +55,7 @@ pub(crate) fn find(document: &Document, catalogues: &[Catalogue]) -> Vec<Problem
     if syntax.iter().any(|(_, it)| head.lines.contains(&it.span.start.line)) {
         return problems;
     }
+    let mut told = HashSet::new();
     for (index, part) in document.parts.iter().enumerate() {
         if part.settings.skip.is_some() || head.settings.skip.is_some() {
             continue;
@@ -64,11 +67,11 @@ pub(crate) fn find(document: &Document, catalogues: &[Catalogue]) -> Vec<Problem
                 problems.extend(unknown_names(part, known, spec.is_sandboxed()));
             }
             Err(error) | Ok(Some((Err(error), _))) => {
-                let is_told_in_head = document.shares_target_with_head(index)
-                    || part.settings.target.is_none() && document.target(0).is_err();
-                if index == 0 || !is_told_in_head {
+                // Once for all the tests that inherit the target.
+                let message = error.to_string();
+                if told.insert(message.clone()) || part.settings.target.is_some() {
                     let span = target_span(part, &document.text);
-                    problems.push(Problem::error(span.error(error.to_string())));
+                    problems.push(Problem::error(span.error(message)));
                 }
             }
             Ok(None) => {}
