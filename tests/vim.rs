@@ -62,3 +62,31 @@ fn a_block_that_cuts_through_a_tab_is_no_suspect() {
     let project = Project::with(&[("a.caret", test)]);
     project.run(&["audit", "vim", "d", "--tests", "a.caret"]).exits(0).says("only removed");
 }
+
+#[test]
+fn the_edges_of_vims_own_commands_break_no_habit() {
+    let Some(_) = editor("vim") else { return };
+    let audit = ["audit", "vim", "[[", "dd", "das", "dit", "--cases", "250", "--seed", "1"];
+    Project::with(&[]).run(&audit).exits(0).says("equals");
+}
+
+#[test]
+fn keys_that_are_an_operator_and_a_motion_can_be_audited() {
+    let Some(_) = editor("vim") else { return };
+    let plugin = "
+        function s:mark(kind)
+          call setline('.', '# ' .. getline('.'))
+        endfunction
+        nnoremap gc <Cmd>set operatorfunc=<SID>mark<CR>g@
+        xnoremap gc <Cmd>set operatorfunc=<SID>mark<CR>g@
+        onoremap gc iw";
+    let audit = ["audit", "vim", "gc", "dgc", "--load", "a.vim", "--cases", "30", "--seed", "1"];
+    Project::with(&[("a.vim", plugin)]).run(&audit).exits(0);
+}
+
+#[test]
+fn a_motion_whose_name_tells_of_case_need_not_edit() {
+    let Some(_) = editor("vim") else { return };
+    let project = Project::with(&[("a.vim", "nnoremap <Plug>SnakeCaseMotion_w w")]);
+    project.run(&["audit", "vim", "<Plug>S*", "--load", "a.vim", "--cases", "150"]).exits(0);
+}

@@ -58,6 +58,7 @@ fn prose_makes_claims() {
             "text_unchanged never_forward at_any_word_start",
         ),
         ("Copy the first line's indent to all the other lines.", ""),
+        ("Delete a pair with dp . The next character says which.", "only_removes"),
         ("Go to the last letter, [count - 1] lines downward.", "text_unchanged"),
         ("Go to the first letter, N - 1 lines up.", "text_unchanged"),
         ("Moves the cursor back one character.", "text_unchanged never_forward"),

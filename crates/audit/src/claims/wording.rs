@@ -117,8 +117,11 @@ fn split_sentences(paragraph: &str) -> Vec<String> {
     while let Some(word) = words.next() {
         sentence.push(word);
         let bare = word.trim_end_matches([')', '"']);
+        // A lone full stop may be a key, as in "type . 3 times".
+        let precedes_capital =
+            words.peek().is_some_and(|next| next.starts_with(char::is_uppercase));
         let ends = bare.ends_with(['.', '!', '?'])
-            && bare.len() > 1
+            && (bare.len() > 1 || bare == "." && precedes_capital)
             && !matches!(bare.trim_start_matches('('), "e.g." | "i.e." | "..." | "vs.");
         if words.peek().is_none_or(|next| ends && !next.starts_with(char::is_lowercase)) {
             all.push(std::mem::take(&mut sentence).join(" "));

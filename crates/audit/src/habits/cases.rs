@@ -90,6 +90,12 @@ pub(super) fn several_lines(_: &Command, seen: &Observation) -> bool {
     seen.before().text().trim().contains('\n')
 }
 
+/// From an empty line, Vim's operators take whole lines where a selection takes characters.
+pub(super) fn off_empty_lines(_: &Command, seen: &Observation) -> bool {
+    let (behind, ahead) = seen.before().split_at(seen.before().caret());
+    behind.ends_with(|c| c != '\n') || ahead.starts_with(|c| c != '\n')
+}
+
 pub(super) fn word_ahead(_: &Command, seen: &Observation) -> bool {
     has_word_ahead(seen.before())
 }
@@ -227,6 +233,33 @@ pub(super) fn agree_but_for_space(runs: &Runs) -> bool {
     some_step_was_idle(runs)
         || only_space_differs(a, b)
         || edited && a.same_text(b) && a.primary() != b.primary()
+}
+
+/// The same, or a deletion ran out of text. That pushes Vim's cursor back, where a repeat finds more.
+pub(super) fn repeats_differ_harmlessly(runs: &Runs) -> bool {
+    let pushed_back = |(before, after): (&State, &State)| {
+        let kept = before.text().chars().zip(after.text().chars()).take_while(|(a, b)| a == b);
+        after.cursor_covers_character() && !after.same_text(before) && after.caret() < kept.count()
+    };
+    let counted = runs.first().and_then(|run| Some((run.before(), run.after()?)));
+    agree_but_for_space(runs) || counted.is_some_and(pushed_back)
+}
+
+/// A motion by lines that finds no other line may still go to the first non-blank.
+pub(super) fn stayed_in_the_indent(runs: &Runs) -> bool {
+    runs.iter().all(|run| {
+        let Some(after) = run.after() else { return false };
+        let line = after.split_at(after.caret()).0.rsplit('\n').next().unwrap_or_default();
+        line.trim().is_empty() && run.before().caret() + line.chars().count() >= after.caret()
+    })
+}
+
+/// To comment out the end of a comment, a command must disguise it, and may use digits for that.
+pub(super) fn has_comment_end(runs: &Runs) -> bool {
+    runs.iter().any(|run| {
+        let mut ends = run.before().syntax().comments.iter().map(|(_, end)| end);
+        ends.any(|end| end != "\n" && run.before().text().contains(end.as_str()))
+    })
 }
 
 /// Vim's cursor cannot pass the last character of a line, though an operator takes it.

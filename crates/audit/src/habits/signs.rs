@@ -102,7 +102,9 @@ impl Signs {
         // Keys are no words.
         let name = if matches("[a-z]{4}", &wording.name) { &wording.name } else { "" };
         let lead = format!("{name}. {}", wording.opening);
-        let (by_name, by_summary) = (verbs(name), verbs(&wording.opening));
+        // The other words of `camel_case_motion` tell where it stops.
+        let by_name = if matches(r"\bmotion\b", name) { vec![Motion] } else { verbs(name) };
+        let by_summary = verbs(&wording.opening);
         let (mut kinds, mut plain) = ([&by_name[..], &by_summary].concat(), None);
         if let Some((operator, _)) = &halves {
             plain = kind_of_operator(operator);

@@ -1,4 +1,4 @@
-use caretcheck_core::{Abilities, Command, Error, State, Step};
+use caretcheck_core::{Abilities, Command, Domain, Error, Param, State, Step, Value};
 use caretcheck_script::{Condition, Conditions, Scene};
 use rustc_hash::FxHashMap;
 
@@ -82,8 +82,21 @@ impl<'a> Context<'a> {
         let Some(command) = step.command().and_then(|name| self.command(name)) else {
             return Ok(true);
         };
-        if command.special_prefix(step.args()).is_some() {
-            return Ok(command.requires.is_empty());
+        if command.requires.is_empty() {
+            return Ok(true);
+        }
+        // A law may hand a command the arguments of a relative, with which no requirement can be decided.
+        let fits = |(param, value): (&Param, Value)| match &param.domain {
+            Some(Domain::OneOf(all)) => {
+                all.iter().any(|it| it.as_int().is_some() == value.as_int().is_some())
+            }
+            _ => true,
+        };
+        let args = command.complete_args(step.args());
+        if !args.is_ok_and(|args| command.params.iter().zip(args).all(fits))
+            || command.special_prefix(step.args()).is_some()
+        {
+            return Ok(false);
         }
         for code in &command.requires {
             for selection in state.selections() {
