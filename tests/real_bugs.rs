@@ -30,6 +30,37 @@ fn those_of_emacs() {
 }
 
 #[test]
+fn those_of_vim_9_0_but_one_are_gone_in_9_2() {
+    let versions = ["VIM - Vi IMproved 9.0", "VIM - Vi IMproved 9.2"];
+    if let Some(version) = version_among("vim", &versions) {
+        let counts = if version == versions[0] { (3, 0) } else { (1, 2) };
+        assert_eq!(shown_and_fixed("vim", &[]), counts);
+    }
+}
+
+#[test]
+fn those_of_surround_under_vim() {
+    let folder = "/usr/share/vim-scripts/surround";
+    if !std::path::Path::new(folder).exists() {
+        skip_outside_ci::<()>("Debian's vim-scripts is not installed");
+    } else if editor("vim").is_some() {
+        assert_eq!(shown_and_fixed("vim-surround", &["--load", folder]), (2, 0));
+    }
+}
+
+#[test]
+fn those_of_kakoune() {
+    let Some(_) = editor("kak") else { return };
+    // Debian's program does not print its version, but the driver finds it.
+    let captured = Project::with(&[]).run(&["gen", "kak", "l", "--cases", "1", "--search", "5"]);
+    let known = [("Kakoune 2022.10.31", (6, 0)), ("Kakoune 2024.05.18", (4, 2))];
+    match known.iter().find(|(version, _)| captured.stdout.contains(version)) {
+        Some((_, counts)) => assert_eq!(shown_and_fixed("kakoune", &[]), *counts),
+        None => _ = skip_outside_ci::<()>("the bugs are not known in this Kakoune"),
+    }
+}
+
+#[test]
 fn those_of_evil_under_emacs() {
     let known = |folder: String| match folder.ends_with("1.14.2") {
         true => Some(folder),
