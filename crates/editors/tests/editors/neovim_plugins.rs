@@ -20,6 +20,12 @@ pub(crate) fn trials() -> Vec<Trial> {
         a_check_drops_no_comparison,
         a_filetype_brings_indent_and_syntax,
         a_filetype_costs_no_restart,
+        a_filetype_is_warmed_once,
+        a_filetypes_files_run_in_their_order,
+        every_option_is_put_back,
+        a_changed_mapping_does_not_leak,
+        a_module_runs_again_in_each_case,
+        neovims_own_modules_cost_no_restart,
     )
 }
 
@@ -272,4 +278,117 @@ fn a_filetype_costs_no_restart() {
         process(0) != process(2)
     });
     assert_eq!(restarting.collect::<Vec<_>>(), Vec::<&str>::new());
+}
+
+/// Neovim with a plugin of these files.
+fn with_files(files: &[(&str, &str)]) -> (Box<dyn Target>, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let launch = Launch { loads: vec![folder.path().into()], ..Launch::default() };
+    (driver_named("nvim").unwrap().open(None, &launch).unwrap(), folder)
+}
+
+fn a_filetype_is_warmed_once() {
+    // The plugin hears of each case's buffer, and not of the one that warms.
+    let script = "let g:heard = 0
+        autocmd FileType lua let g:heard += 1
+        autocmd BufEnter * let b:warm = exists('*GetLuaIndent')";
+    let (mut target, _folder) = with_plugin("", script);
+    let line =
+        ":call setline(1, b:warm . g:heard . get(g:, 'lua_version', 5)) | let lua_version = 9<CR>";
+    check(&mut *target, &vec![(with_filetype("lua", typing("|", line)), "|115"); 3]);
+}
+
+fn a_filetypes_files_run_in_their_order() {
+    let (mut target, _folder) = with_files(&[
+        ("ftplugin/own.vim", "let b:ran = 'a'"),
+        ("ftplugin/own_more.vim", "let b:ran .= 'b'"),
+        ("ftplugin/own/most.vim", "let b:ran .= 'c'"),
+        ("after/ftplugin/own.vim", "let b:ran .= 'd'"),
+        ("after/ftplugin/own.lua", "vim.b.ran = vim.b.ran .. 'e'"),
+        ("indent/own.vim", "let b:ran .= 'f' . getline(1)"),
+        ("syntax/own.vim", "let b:ran .= 'g'"),
+    ]);
+    let on = |text| with_filetype("own", typing(text, ":call setline(1, b:ran)<CR>"));
+    check(&mut *target, &[(on("|1"), "|abcdef1g"), (on("|2"), "|abcdef2g")]);
+}
+
+/// Changes each option that takes another value, alone, and reads them all in the next case.
+fn every_option_is_put_back() {
+    let lua = r"
+        local names = vim.tbl_filter(function(name)
+          return pcall(vim.api.nvim_eval, '&g:' .. name)
+        end, vim.tbl_keys(vim.api.nvim_get_all_options_info()))
+        table.sort(names)
+        local all = '[&g:' .. table.concat(names, ', &g:') .. ']'
+        local usual
+        vim.api.nvim_create_autocmd('VimEnter', { callback = function() usual = vim.fn.eval(all) end })
+        local stop_the_test = { verbose = 1, writedelay = 1, timeoutlen = 1, insertmode = 1, secure = 1 }
+        map('Qa', function()
+          local name = names[tonumber(vim.fn.getline(1))] or 'wrap'
+          local value = vim.fn.eval('&g:' .. name)
+          if type(value) == 'number' and not stop_the_test[name] then
+            pcall(vim.cmd, ('let &g:%s = %d'):format(name, value == 1 and 0 or value + 1))
+          elseif name:find('path$') or name:find('prg$') or name:find('^is') then
+            pcall(vim.cmd, ('setglobal %s+=x'):format(name))
+          end
+        end)
+        map('Qb', function()
+          for index, value in ipairs(vim.fn.eval(all)) do
+            if value ~= usual[index] then vim.fn.setline(1, names[index]) end
+          end
+        end)";
+    let (mut target, _folder) = with_plugin(lua, "");
+    let cases: Vec<Case> =
+        (1..400).flat_map(|n| [typing(&format!("|{n}"), "Qa"), typing("|", "Qb")]).collect();
+    let results = run_all(&mut *target, &cases).unwrap();
+    let mut leaked: Vec<String> = results.iter().skip(1).step_by(2).map(show).collect();
+    leaked.sort();
+    leaked.dedup();
+    assert_eq!(leaked, ["|"]);
+}
+
+fn a_changed_mapping_does_not_leak() {
+    let lua = r"
+        local function put(text) return function() vim.fn.setline(1, text) end end
+        map('Qa', put('a'))
+        map('Qb', 'rb')
+        function _G.replace() vim.keymap.del('n', 'Qa') map('Qa', function() end) end";
+    let (mut target, _folder) = with_plugin(lua, "");
+    let changes = [
+        "lua replace()",
+        "nunmap Qb",
+        "nunmap Qb| nnoremap Qb rc",
+        "nnoremap <lt>expr> Qb rb",
+        "nnoremap <lt>buffer> Qb rc",
+        "nnoremap Q rc",
+    ];
+    for change in changes {
+        let table = [
+            (typing("|x", &format!(":{change}<CR>")), "|x"),
+            (typing("|x", "Qa"), "|a"),
+            (typing("|x", "Qb"), "|b"),
+            (typing("|x", ":call setline(1, maparg('Q') ==# 'rc')<CR>"), "|0"),
+        ];
+        check(&mut *target, &table);
+    }
+}
+
+fn a_module_runs_again_in_each_case() {
+    let module = "setfenv(1, setmetatable({ n = (n or 0) + 1 }, { __index = getfenv() }))
+        local calls = 0
+        return function() calls = calls + 1 vim.fn.setline(1, n .. ' ' .. calls) end";
+    let (mut target, _folder) = with_files(&[("lua/late.lua", module)]);
+    check(&mut *target, &vec![(typing("|", ":lua require('late')()<CR>"), "|1 1"); 3]);
+}
+
+fn neovims_own_modules_cost_no_restart() {
+    let (mut target, _folder) = with_plugin("map('Qa', function() require('vim.lsp') end)", "");
+    let results = target.run(&["Qa", "Qa"].map(|keys| typing("|", &format!("{keys}{PROCESS}"))));
+    let results = results.unwrap();
+    assert_eq!(results[0], results[1]);
 }

@@ -4,6 +4,7 @@ local builtins = require('caretcheck.builtins')
 local coverage = require('caretcheck.coverage')
 local errors = require('caretcheck.errors')
 local language = require('caretcheck.language')
+local modules = require('caretcheck.modules')
 local plain = require('caretcheck.plain')
 local plugins = require('caretcheck.plugins')
 local registers = require('caretcheck.registers')
@@ -29,7 +30,7 @@ local has_plugins = false
 -- The setup of the cases so far, and the definitions that it made.
 ---@type string?
 local usual_setup
----@type table?
+---@type string[]?
 local usual_definitions
 -- Whether any but built-in commands have run since the definitions and options were last compared.
 local code_ran = false
@@ -37,12 +38,6 @@ local code_ran = false
 ---@type string?
 local spent
 local in_fast_lane = false
-
----@param loaded_anything boolean
-function M.prepare(loaded_anything)
-  has_plugins = loaded_anything
-  reset.set_baseline()
-end
 
 ---@return Seen
 local function look()
@@ -108,9 +103,29 @@ end
 ---Whether the definitions are as they were at this point of every earlier case.
 ---@return boolean
 local function same_definitions()
-  local definitions = reset.definitions(usual_setup ~= nil)
-  usual_definitions = usual_definitions or definitions
-  return vim.deep_equal(usual_definitions, definitions)
+  if not usual_definitions then
+    usual_definitions = reset.definitions()
+    return true
+  end
+  return reset.has_definitions(usual_definitions, usual_setup ~= nil)
+end
+
+---Accepts what one of Neovim's modules defines as it loads, such as the autocommand of `vim.lsp`.
+---Otherwise each case that needs that module would cost a restart.
+---@param load fun(): any
+---@return any module
+local function accept_definitions(load)
+  local were_usual = usual_definitions and same_definitions()
+  local module = load()
+  usual_definitions = were_usual and reset.definitions() or usual_definitions
+  return module
+end
+
+---@param loaded_anything boolean
+function M.prepare(loaded_anything)
+  has_plugins = loaded_anything
+  modules.around_own = accept_definitions
+  reset.set_baseline()
 end
 
 ---The buffer's brackets, escapes and comments, as the protocol describes them.
@@ -182,6 +197,10 @@ local function renew(setup)
   end
   if setup ~= usual_setup then
     usual_setup, usual_definitions = setup, nil
+    local filetype = setup and language.set_first_by(setup)
+    if filetype then
+      reset.add_to_baseline(filetype)
+    end
   end
   code_ran = has_plugins or setup ~= nil
 end
@@ -242,7 +261,8 @@ function M.run(case)
     keyboard.escape()
   end
   json = run_in_main_loop(case)
-  spent = not keyboard.escape() and 'a case could not be brought back to normal mode' or spent
+  local is_at_rest = keyboard.is_at_rest() or keyboard.escape()
+  spent = not is_at_rest and 'a case could not be brought back to normal mode' or spent
   return scripts.may_be_to_blame(json) and reply.restart('a case missed an autoloaded name') or json
 end
 

@@ -93,10 +93,8 @@ function M.track(on)
   return reply.encode({ tracking = on })
 end
 
-local getinfo, this_coroutine = debug.getinfo, coroutine.running
----The driver's own, in which no plugin runs.
----@type thread?
-local driver
+local getinfo = debug.getinfo
+local is_in_step = false
 ---The entry in `reached` for each function that this step has run, which saves asking for its file.
 ---@type table<function, table<integer, boolean>|false>
 local reached_by = {}
@@ -104,9 +102,6 @@ local reached_by = {}
 ---@param _ string
 ---@param line integer
 local function note_line(_, line)
-  if driver and this_coroutine() == driver then
-    return
-  end
   local running = getinfo(2, 'f').func
   local lines = reached_by[running]
   if lines == nil then
@@ -118,6 +113,36 @@ local function note_line(_, line)
   end
 end
 
+---Wraps a function in which no plugin runs, since the hook would make it several times slower.
+---@generic F: function
+---@param untracked F Its results are dropped.
+---@return F
+function M.without_hook(untracked)
+  return function(...)
+    if is_in_step then
+      debug.sethook()
+    end
+    untracked(...)
+    if is_in_step then
+      debug.sethook(note_line, 'l')
+    end
+  end
+end
+
+---Calls a function in which no plugin runs, with the compiler on even while lines are tracked.
+---@generic T
+---@param own fun(): T
+---@return T
+function M.compiled(own)
+  if not is_on then
+    return own()
+  end
+  jit.on()
+  local result = own()
+  jit.off()
+  return result
+end
+
 ---Takes a step, and keeps the lines that it reaches for `add_hits`.
 ---@param take fun(step: Step, mode: string): Ending
 ---@param step Step
@@ -127,9 +152,10 @@ function M.step(take, step, mode)
   if not is_on then
     return take(step, mode)
   end
-  driver, reached_by = this_coroutine(), {}
-  debug.sethook(note_line, 'l')
+  -- The hook is set whenever the driver goes to sleep.
+  is_in_step, reached_by = true, {}
   local ending = take(step, mode)
+  is_in_step = false
   debug.sethook()
   hits = {}
   for source, lines in pairs(reached) do

@@ -3,6 +3,7 @@
 -- Unlike `:normal`, that leaves insert and operator mode in place between steps, records macros,
 -- splits undo and fires autocommands. The driver is a coroutine that sleeps while Neovim works.
 
+local coverage = require('caretcheck.coverage')
 local internals = require('caretcheck.internals')
 local state = require('caretcheck.state')
 local timers = require('caretcheck.timers')
@@ -20,7 +21,7 @@ end
 -- A key that no keyboard has. Where its mapping applies, Neovim is ready for a command;
 -- where the key itself is taken, something such as `getchar()` wanted input.
 local PROBE = '<F37>'
-local PROBE_CODE = termcodes(PROBE)
+local PROBE_CODE, IGNORE = termcodes(PROBE), termcodes('<Ignore>')
 local PROBED_MODES = { '', '!' }
 local PROBE_LISTENER = api.nvim_create_namespace('caretcheck')
 
@@ -35,13 +36,12 @@ local give_up
 -- Tells a wake-up that is still wanted from one that another overtook.
 local waits = 0
 
----@param ... any
-local function resume(...)
+local resume = coverage.without_hook(function(...)
   local ok, fault = coroutine.resume(driver, ...)
   if not ok then
     give_up(fault)
   end
-end
+end)
 
 ---Runs the driver, from which alone the other functions here may be called.
 ---@param main function
@@ -127,10 +127,13 @@ local function probe()
     return false -- No mapping applies, so the probe would be inserted.
   end
   local answer
-  vim.keymap.set(PROBED_MODES, PROBE, function()
+  local function mapped()
     answer = answer or 'mapped'
-    return '<Ignore>'
-  end, { expr = true })
+    return IGNORE
+  end
+  for _, modes in ipairs(PROBED_MODES) do
+    api.nvim_set_keymap(modes, PROBE, '', { callback = mapped, expr = true, noremap = true })
+  end
   vim.on_key(function(key)
     answer = answer or (key == PROBE_CODE and 'taken' or nil)
   end, PROBE_LISTENER)
@@ -142,18 +145,22 @@ local function probe()
     blocked = wait()
   end
   vim.on_key(nil, PROBE_LISTENER)
-  pcall(vim.keymap.del, PROBED_MODES, PROBE)
+  for _, modes in ipairs(PROBED_MODES) do
+    pcall(api.nvim_del_keymap, modes, PROBE)
+  end
   return blocked or answer == 'taken'
 end
 
 ---What kept `settle` from ending, the last time that anything did.
 ---@type 'char'|'line'|'command'|nil
 M.waited_for = nil
+local has_settled = false
 
 ---Waits for the end of all that was typed.
 ---@param is_running (fun(): boolean)? For code that has yet to return.
 ---@return string? reason Why it cannot end.
 function M.settle(is_running)
+  has_settled = false
   repeat
     local blocked = wait_out_mappings()
     if not state.mode() then
@@ -167,6 +174,13 @@ function M.settle(is_running)
       return PROMPT
     end
   until not (is_running and is_running())
+  has_settled = true
+end
+
+---Whether all that was typed has ended, in normal mode.
+---@return boolean
+function M.is_at_rest()
+  return has_settled and api.nvim_get_mode().mode == 'n'
 end
 
 ---Gets back to normal mode from anywhere.

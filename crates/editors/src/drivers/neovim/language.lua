@@ -1,5 +1,7 @@
 -- The filetype for a language, and its tree-sitter parser.
 
+local coverage = require('caretcheck.coverage')
+
 local api, fn = vim.api, vim.fn
 local M = {}
 
@@ -57,6 +59,12 @@ function M.add_to_setup(case)
   case.setup = vim.list_extend({ ('vim.bo.filetype = %q'):format(filetype) }, case.setup or {})
 end
 
+---@param setup string Its lines, with a NUL between them.
+---@return string? filetype The one that the setup begins by setting.
+function M.set_first_by(setup)
+  return setup:match('^vim%.bo%.filetype *= *[\'"]([%w_]+)[\'"]%f[%z]')
+end
+
 ---Refuses a setup that has left the language that the case chose.
 ---@param language string?
 ---@return string? refusal
@@ -77,6 +85,19 @@ end
 ---it, that would count as something left behind, and each case would cost a restart.
 function M.load_tree_sitter()
   require('vim.treesitter.query')
+end
+
+---Keeps tree-sitter from colouring the screen, which nobody sees. It does that at every redraw, for
+---longer than most commands take. What it tells of spelling and of concealed lines still counts.
+function M.skip_colours()
+  local set_provider = api.nvim_set_decoration_provider
+  api.nvim_set_decoration_provider = function(namespace, callbacks)
+    if namespace == api.nvim_get_namespaces()['nvim.treesitter.highlighter'] then
+      callbacks.on_line, callbacks.on_range = nil, nil
+      callbacks.on_start = callbacks.on_start and coverage.without_hook(callbacks.on_start)
+    end
+    return set_provider(namespace, callbacks)
+  end
 end
 
 ---Brings the tree of a highlighted buffer up to date. A redraw does that too, but only for a few

@@ -15,7 +15,7 @@ local reply = require('caretcheck.reply')
 local SETTINGS = [[
   set nomodeline noswapfile noundofile shada= nomore noshowmode noshowcmd noruler lazyredraw
   set errorbells report=999999999 timeoutlen=1 ttimeoutlen=0 updatetime=999999999
-  set shortmess+=IsS
+  set shortmess+=IsS statusline=%f
   let g:loaded_clipboard_provider = 1
 ]]
 
@@ -26,10 +26,14 @@ local function hello(request)
   vim.api.nvim_exec(SETTINGS, false)
   local loads_anything = #request.load + #request.prelude > 0
   require('caretcheck.filetypes').enable()
+  require('caretcheck.language').skip_colours()
+  require('caretcheck.modules').remember()
   require('caretcheck.timers').follow()
   require('caretcheck.sources').set_loads(request.load)
   require('caretcheck.warnings').listen()
   if loads_anything then
+    -- Few of a plugin's loops run often enough in a case to pay for compiling them.
+    jit.opt.start('hotloop=1000', 'hotexit=200')
     require('caretcheck.language').load_tree_sitter()
     local ending = require('caretcheck.steps').observe(function()
       require('caretcheck.plugins').load(request.load, request.prelude)

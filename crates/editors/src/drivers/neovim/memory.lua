@@ -5,7 +5,10 @@ local M = {}
 ---A copy of each table's entries.
 ---@type table<table, table>
 local tables = {}
----Each function's upvalues, by index.
+---How many entries each of those has.
+---@type table<table, integer>
+local sizes = {}
+---Each upvalue, by one of the functions that share it.
 ---@type {owner: function, index: integer, value: any}[]
 local upvalues = {}
 ---Each table's metatable, or false.
@@ -95,7 +98,10 @@ local function keep(value)
     for index = 1, debug.getinfo(value, 'u').nups do
       local _, inner = debug.getupvalue(value, index)
       if not is_ours then
-        upvalues[#upvalues + 1] = { owner = value, index = index, value = inner }
+        local shared = debug.upvalueid(value, index)
+        if not visited[shared] then
+          visited[shared], upvalues[#upvalues + 1] = true, { owner = value, index = index, value = inner }
+        end
         keep(inner)
       elseif type(inner) ~= 'table' then
         -- Such as `vim.schedule_wrap` or `coroutine.wrap`, around what is a plugin's.
@@ -131,6 +137,36 @@ function M.keep()
   for _, callback in pairs(debug.getregistry()) do
     keep(type(callback) == 'function' and callback or nil)
   end
+  sizes = vim.tbl_map(vim.tbl_count, tables)
+end
+
+---@param original table
+---@param copy table
+---@return boolean
+local function is_intact(original, copy)
+  local count = 0
+  for key, value in next, original do
+    if not rawequal(copy[key], value) then
+      return false
+    end
+    count = count + 1
+  end
+  return count == sizes[original]
+end
+
+---@param original table
+---@param copy table
+local function restore_table(original, copy)
+  for key, value in next, original do
+    if copy[key] == nil and original == package.loaded and is_our_module(key) then
+      copy[key], sizes[original] = value, sizes[original] + 1
+    elseif copy[key] == nil then
+      rawset(original, key, nil)
+    end
+  end
+  for key, value in next, copy do
+    rawset(original, key, value)
+  end
 end
 
 ---@return boolean succeeded
@@ -151,13 +187,8 @@ function M.restore()
   end
   math.randomseed(0)
   for original, copy in next, tables do
-    for key in next, original do
-      if copy[key] == nil and not (original == package.loaded and is_our_module(key)) then
-        rawset(original, key, nil)
-      end
-    end
-    for key, value in next, copy do
-      rawset(original, key, value)
+    if not is_intact(original, copy) then
+      restore_table(original, copy)
     end
   end
   for _, upvalue in ipairs(upvalues) do

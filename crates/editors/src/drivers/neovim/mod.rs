@@ -51,9 +51,10 @@ const ARGS: &[&str] =
 const FILES: &[(&str, &str)] = embed! {
     "backtrace.lua" "beeps.lua" "builtins.lua" "case.lua" "catalogue.lua" "conditions.lua"
     "coverage.lua" "definition.lua" "errors.lua" "filetypes.lua" "internals.lua" "keyboard.lua"
-    "language.lua" "main.lua" "memory.lua" "plain.lua" "plugins.lua" "positions.lua" "proposal.lua"
-    "registers.lua" "reply.lua" "reset.lua" "scripts.lua" "shared.lua" "sources.lua" "state.lua"
-    "steps.lua" "timers.lua" "trial.lua" "twins.lua" "usage.lua" "warnings.lua"
+    "language.lua" "main.lua" "mappings.lua" "memory.lua" "modules.lua" "options.lua" "plain.lua"
+    "plugins.lua" "positions.lua" "proposal.lua" "registers.lua" "reply.lua" "reset.lua"
+    "scripts.lua" "shared.lua" "sources.lua" "state.lua" "steps.lua" "timers.lua" "trial.lua"
+    "twins.lua" "usage.lua" "warnings.lua"
     "../vi/builtins.json" "../vi/faults.json"
 };
 

@@ -1,7 +1,11 @@
 -- Resets Neovim between cases: what can be put back is, and the rest is noticed.
 
+local coverage = require('caretcheck.coverage')
+local filetypes = require('caretcheck.filetypes')
 local internals = require('caretcheck.internals')
+local mappings = require('caretcheck.mappings')
 local memory = require('caretcheck.memory')
+local options = require('caretcheck.options')
 local registers = require('caretcheck.registers')
 local scripts = require('caretcheck.scripts')
 local timers = require('caretcheck.timers')
@@ -9,13 +13,23 @@ local timers = require('caretcheck.timers')
 local api, fn = vim.api, vim.fn
 local M = {}
 
----@type string[]
-local option_names = {}
----@type any[]
-local option_values = {}
-local all_options = '[]'
-
 local NEW_TAB = api.nvim_replace_termcodes('<Cmd>tabnew<CR>', true, true, true)
+
+-- Those of opening a tab page with a new buffer, and of closing the others.
+local BUFFER_EVENTS = {
+  event = vim.tbl_filter(function(event)
+    return event:find('^Buf') and not (event:find('Read') or event:find('Write') or event:find('File'))
+      or event:find('^Tab')
+      or event:find('^Win')
+  end, fn.getcompletion('', 'event')),
+}
+-- Whether the buffer that `restore` left is untouched, and no autocommand would have heard of it.
+local has_new_buffer = false
+
+---@param events string
+local function set_ignored_events(events)
+  api.nvim_command(("noautocmd let &eventignore = '%s'"):format(events))
+end
 
 local function delete_other_buffers()
   local current = api.nvim_get_current_buf()
@@ -42,57 +56,103 @@ function M.set_baseline()
   close_buffers()
   timers.keep()
   memory.keep()
+  scripts.install()
   scripts.keep()
-  option_names = vim.tbl_filter(function(name)
-    return pcall(api.nvim_eval, '&g:' .. name)
-  end, vim.tbl_keys(api.nvim_get_all_options_info()))
-  table.sort(option_names)
-  all_options = '[&g:' .. table.concat(option_names, ', &g:') .. ']'
-  option_values = api.nvim_eval(all_options)
+  options.keep()
+end
+
+---@param filetype string
+---@return boolean succeeded
+local function open_and_close(filetype)
+  local ignored = vim.o.eventignore
+  api.nvim_command('noautocmd tabnew')
+  local succeeded = filetypes.warm(filetype)
+  set_ignored_events('all')
+  close_buffers()
+  set_ignored_events(ignored)
+  return succeeded
+end
+
+---Makes what Neovim's own files for a filetype define part of the baseline, as if a buffer of that
+---type had been opened and closed. Then they have less to do in each case, and less is to be undone.
+---@param filetype string
+function M.add_to_baseline(filetype)
+  if not filetypes.can_warm() then
+    return
+  end
+  -- Some of those files define other things the second time.
+  if open_and_close(filetype) and open_and_close(filetype) then
+    scripts.keep()
+    options.keep()
+  end
+  M.restore()
 end
 
 ---@return string? obstacle
 function M.restore()
+  local is_unwatched = not api.nvim_get_autocmds(BUFFER_EVENTS)[1]
   close_buffers()
   timers.stop_all()
-  if not memory.restore() then
+  if not coverage.compiled(memory.restore) then
     return 'a case resumed a coroutine that a plugin keeps'
   end
-  for index, value in ipairs(api.nvim_eval(all_options)) do
-    local kept = option_values[index]
-    if value ~= kept then
-      local name = option_names[index]
-      pcall(api.nvim_command, ('noautocmd let &g:%s = %s'):format(name, fn.string(kept)))
-    end
-  end
+  has_new_buffer = not options.restore() and is_unwatched
   return scripts.restore()
 end
 
----Whatever code can define and we cannot take back. While these are equal, a case runs alike.
----@param after_setup boolean? A setup has just run, and may have defined its own again.
----@return table
-function M.definitions(after_setup)
-  local listed = fn.execute({ 'map', 'map!', 'lmap', 'abbreviate', 'command', 'autocmd' })
-  if after_setup then
-    -- A callback is listed with a number that differs each time it is defined.
-    listed = listed:gsub('<[Ll][ua][am][%a ]*>?%d+', '')
-    -- So does the buffer's number, in a pattern or at the end of a group's name.
-    listed = listed:gsub('<buffer=%d+>', '<buffer>'):gsub('(\n[^%s%d]+)%d+  ', '%1  ')
-  end
-  return { listed, fn.getcwd(), fn.environ() }
+local DEFINITIONS = "[execute(['map <buffer>', 'map! <buffer>', 'lmap <buffer>', 'abbreviate']),"
+  .. "execute('command'), execute('autocmd'), getcwd(), string(environ())]"
+-- How many of the definitions are lists that may name a callback or a buffer.
+local NUMBERED = 4
+
+---@param listed string
+---@return string
+local function without_numbers(listed)
+  -- A callback is listed with a number that differs each time it is defined.
+  listed = listed:gsub('<[Ll][ua][am][%a ]*>?%d+', '')
+  -- So does the buffer's number, in a pattern or at the end of a group's name.
+  return (listed:gsub('<buffer=%d+>', '<buffer>'):gsub('(\n[^%s%d]+)%d+  ', '%1  '))
 end
 
----A new buffer in a new window, alone, with nothing to undo or repeat.
----@param lines string[]
-function M.new_buffer(lines)
+---Whatever code can define and we cannot take back. While these are the same, a case runs alike.
+---@return string[]
+function M.definitions()
+  return { coverage.compiled(mappings.list_global), unpack(api.nvim_eval(DEFINITIONS)) }
+end
+
+---@param usual string[]
+---@param after_setup boolean A setup has just run, and may have defined its own again.
+---@return boolean
+function M.has_definitions(usual, after_setup)
+  for index, listed in ipairs(M.definitions()) do
+    local may_be_renumbered = after_setup and index <= NUMBERED
+    local is_same = listed == usual[index]
+      or may_be_renumbered and without_numbers(listed) == without_numbers(usual[index])
+    if not is_same then
+      return false
+    end
+  end
+  return true
+end
+
+local function open_buffer()
   -- The buffer that is left was never entered, as far as plugins know.
   local ignored = vim.o.eventignore
   api.nvim_command('noautocmd set eventignore+=BufLeave,WinLeave,TabLeave')
   -- As keys, so that an autocommand's error is shown. Neovim 0.7 loses it under `nvim_command`.
   api.nvim_feedkeys(NEW_TAB, 'nx', false)
-  api.nvim_command('noautocmd let &eventignore = ' .. fn.string(ignored))
+  set_ignored_events(ignored)
   api.nvim_command('noautocmd silent! tabonly!')
   delete_other_buffers()
+end
+
+---A new buffer in a new window, alone, with nothing to undo or repeat.
+---@param lines string[]
+function M.new_buffer(lines)
+  if not has_new_buffer then
+    open_buffer()
+  end
+  has_new_buffer = false
   -- What `".`, `@@` and `~` in a substitution recall cannot be unset, only overwritten.
   if fn.reg_recording() ~= '' then
     api.nvim_command('normal! q')

@@ -10,7 +10,11 @@ local M = {}
 -- In Vim script, since lists and dictionaries reach Lua only as copies. Each is put back in place,
 -- for those who share it.
 local KEEPER = [=[
-  let [s:kept, s:visited] = [[], {}]
+  let [s:originals, s:copies, s:visited] = [[], [], {}]
+
+  function CaretcheckForget() abort
+    let [s:originals, s:copies, s:visited] = [[], [], {}]
+  endfunction
 
   function CaretcheckKeep(root) abort
     let pending = [a:root]
@@ -18,7 +22,8 @@ local KEEPER = [=[
       let value = remove(pending, -1)
       if !has_key(s:visited, id(value))
         let s:visited[id(value)] = 1
-        call add(s:kept, [value, copy(value)])
+        call add(s:originals, value)
+        call add(s:copies, copy(value))
         let inner = type(value) == v:t_dict ? values(value) : copy(value)
         call extend(pending, filter(inner, 'type(v:val) == v:t_dict || type(v:val) == v:t_list'))
       endif
@@ -26,11 +31,16 @@ local KEEPER = [=[
   endfunction
 
   function CaretcheckKeepEmpty(root) abort
-    call add(s:kept, [a:root, {}])
+    call add(s:originals, a:root)
+    call add(s:copies, {})
   endfunction
 
   function CaretcheckRestore() abort
-    for [value, kept] in filter(copy(s:kept), 'v:val[0] !=# v:val[1]')
+    if s:originals ==# s:copies
+      return
+    endif
+    for index in filter(range(len(s:copies)), 's:originals[v:val] !=# s:copies[v:val]')
+      let [value, kept] = [s:originals[index], s:copies[index]]
       if type(value) == v:t_list
         call extend(filter(value, 0), kept)
         continue
@@ -86,11 +96,15 @@ local function autoload_again(event)
   end
 end
 
----Takes Vim script as it is now for what every case starts with.
-function M.keep()
+function M.install()
   api.nvim_exec(KEEPER, false)
   api.nvim_create_autocmd('FuncUndefined', { pattern = '*#*', nested = true, callback = autoload_again })
-  api.nvim_eval('CaretcheckKeep(g:)')
+end
+
+---Takes Vim script as it is now for what every case starts with.
+function M.keep()
+  known_scripts, script_listing = {}, ''
+  api.nvim_eval('[CaretcheckForget(), CaretcheckKeep(g:)]')
   keep_new_scripts('CaretcheckKeep(s:)')
   for group in fn.execute('augroup'):gmatch('%S+') do
     known_groups[group] = true
