@@ -267,7 +267,8 @@ impl Client {
     }
 
     /// Runs a suspected case in a fresh process: with no steps, then with one more each time.
-    /// That finds the step at fault and the states before it, or clears the case.
+    /// That finds the step at fault and the states before it, or clears the case. A driver that
+    /// holds replies back can tell from the first of those runs that it should not.
     fn isolate(&mut self, case: &Case) -> Result<Ran, Error> {
         let timeout = self.timeout();
         let mut so_far: Option<Trace> = None;

@@ -15,7 +15,8 @@ pub(crate) fn trials() -> Vec<Trial> {
     let emacs = missing_program("CARETCHECK_EMACS", "emacs");
     let evil = emacs.clone().or(evil_folder().is_none().then(|| "evil".to_owned()));
     let mut all = trials!(emacs; text_survives_the_trip, signals_differ_from_crashes,
-        bad_cases_are_rejected, prompts_block, nothing_leaks, a_rare_change_does_not_leak,
+        bad_cases_are_rejected, prompts_block, nothing_leaks, a_rare_change_does_not_leak, a_mode_is_warmed_without_its_hooks, an_equal_replacement_does_not_leak,
+        a_hang_is_found_under_a_large_mode,
         plain_errors_are_told_apart, errors_in_hooks_are_crashes, commands_are_run_as_by_a_user,
         what_needs_a_screen_is_refused, a_check_drops_no_comparison, data_changed_in_place_does_not_leak,
         long_runs_keep_their_text_and_steps, faults_cost_one_case, commands_are_described, bad_launches_say_why);
@@ -365,6 +366,41 @@ fn a_rare_change_does_not_leak() {
     let prelude = "(defvar stride 1)
         (defun step () (forward-char stride) (when (eq (char-before) ?!) (setq stride 2)))";
     check(&mut *emacs(prelude), &table);
+}
+
+fn a_mode_is_warmed_without_its_hooks() {
+    let mut emacs =
+        emacs("(defvar runs 0) (add-hook 'org-mode-hook (lambda () (setq runs (1+ runs))))");
+    let in_org = with_setup(case("|", [eval("(insert (format \"%d\" runs))")]), "(org-mode)");
+    let table = [
+        (in_org.clone(), "1|"),
+        (in_org, "1|"),
+        (case("|", [holds("(and org-modules-loaded (= runs 0))")]), "|"),
+        // A minor mode is the test's own doing.
+        (with_setup(case("|", [holds("electric-pair-mode")]), "(electric-pair-mode)"), "|"),
+        (case("|", [holds("(not electric-pair-mode)")]), "|"),
+    ];
+    check(&mut *emacs, &table);
+}
+
+/// Each case has new code, and so only a quick sweep before the next of its group.
+fn an_equal_replacement_does_not_leak() {
+    let mut emacs = emacs("(defvar inner (list 0)) (defvar outer (list inner))");
+    check(&mut *emacs, &vec![(case("|", []), "|"); 130]);
+    let code =
+        |n| format!("(insert (if (eq (car outer) inner) \"y\" \"n\")) (setcar outer (list 0)) {n}");
+    check(&mut *emacs, &(0..9).map(|n| (case("|", [eval(&code(n))]), "y|")).collect::<Vec<_>>());
+}
+
+/// With so much to watch, even the first cases of a process run in groups.
+fn a_hang_is_found_under_a_large_mode() {
+    let prelude = "(defvar large (make-list 40000 0))
+        (defun step () (while (looking-at \"!\")) (forward-char))";
+    let timeout = Some(Duration::from_millis(1500));
+    let launch = Launch { preludes: vec![prelude.into()], timeout, ..Launch::default() };
+    let mut table = vec![(case("|ab", [run("step")]), "a|b"); 12];
+    table[8] = (case("|!", [run("step")]), "hang 0: no result within 1.5s");
+    check(&mut *driver_named("emacs").unwrap().open(None, &launch).unwrap(), &table);
 }
 
 /// Replies that are sent together, over several requests, with steps that are sent once.

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use caretcheck_core::{Command, Event, Globs, Step, Target};
 use caretcheck_editors::{Launch, Proposal, driver_named};
@@ -16,7 +17,8 @@ pub(crate) fn trials() -> Vec<Trial> {
     let mut all = trials!(emacs.clone(); settings_are_proposed, a_missing_library_is_named,
         what_commands_read_and_need_is_learned, answers_and_prefixes_are_given,
         run_can_use_the_command_loop, crashes_have_a_place, a_recursion_has_one_place,
-        warnings_are_passed_on);
+        warnings_are_passed_on, a_compiled_file_is_used_only_while_fresh,
+        a_compiled_file_keeps_its_coverage);
     all.extend(trials!(needing("paredit"); paredit_gets_its_mode_and_language));
     all.extend(trials!(needing("expand-region"); expand_region_is_found_by_its_files));
     all.extend(trials!(needing("evil"); evil_commands_are_whole));
@@ -201,4 +203,73 @@ fn evil_commands_are_whole() {
     );
     let repeated = [run("evil-delete 2 :keys w"), Step::Keys(".".into())];
     check(&mut *evil, &[(case("|a b c d e", repeated), "|e clipboard=\"c d \"")]);
+}
+
+/// Writes a Lisp file that seems this many seconds old.
+fn write_aged(path: &Path, code: &str, seconds: u64) {
+    fs::write(path, format!(";;; -*- lexical-binding: t -*-\n{code}")).unwrap();
+    age(path, seconds);
+}
+
+fn age(path: &Path, seconds: u64) {
+    let file = fs::File::options().append(true).open(path).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
+}
+
+/// Compiles these files of `folder`, and makes the results 100 seconds old.
+fn compile(folder: &Path, names: &[&str]) {
+    let emacs = std::env::var_os("CARETCHECK_EMACS").unwrap_or("emacs".into());
+    let mut emacs = std::process::Command::new(emacs);
+    emacs.args(["-Q", "--batch", "-L", ".", "-f", "batch-byte-compile"]).args(names);
+    assert!(emacs.current_dir(folder).output().unwrap().status.success());
+    names.iter().for_each(|name| age(&folder.join(name).with_extension("elc"), 100));
+}
+
+fn a_compiled_file_is_used_only_while_fresh() {
+    let folder = tempfile::tempdir().unwrap();
+    let (main, part) = (folder.path().join("main.el"), folder.path().join("part.el"));
+    let main_code = r#"(require 'part)
+        (defun show () (insert "main " (word) (if (byte-code-function-p (symbol-function 'show)) " compiled" "")))"#;
+    let part_code = r#"(defmacro word () "old") (provide 'part)"#;
+    write_aged(&main, main_code, 200);
+    write_aged(&part, part_code, 200);
+    compile(folder.path(), &["part.el", "main.el"]);
+    let shows = |text| check(&mut *open(main.clone(), &[]), &[(case("|", [run("show")]), text)]);
+    shows("main old compiled|");
+
+    write_aged(&main, &main_code.replace("main ", "edited "), 50);
+    shows("edited old|");
+    write_aged(&main, main_code, 200);
+    write_aged(&part, &part_code.replace("old", "new"), 50);
+    shows("main new|");
+
+    write_aged(&part, part_code, 200);
+    let compiled = main.with_extension("elc");
+    let mut bytes = fs::read(&compiled).unwrap();
+    let version = bytes.windows(14).position(|it| it == b"Emacs version ").unwrap() + 14;
+    bytes[version] = b'1';
+    fs::write(compiled, bytes).unwrap();
+    shows("main old|");
+}
+
+fn a_compiled_file_keeps_its_coverage() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("hop.el");
+    let code = "(defvar hop-size)
+        (defun hop-size () hop-size)
+        (defun hop ()
+          (let ((hop-size 2))
+            (if (eobp)
+                (insert \"end\")
+              (forward-char (hop-size)))))";
+    write_aged(&file, code, 200);
+    let hits = || {
+        let mut target = open(file.clone(), &[]);
+        target.track_hits();
+        target.run(&["|abc", "abc|"].map(|text| case(text, [run("hop")]))).unwrap()
+    };
+    let from_source = hits();
+    assert_ne!(from_source[0].as_ref().unwrap().hits, from_source[1].as_ref().unwrap().hits);
+    compile(folder.path(), &["hop.el"]);
+    assert_eq!(hits(), from_source);
 }

@@ -15,6 +15,8 @@
 
 (defvar caretcheck-backtrace--frames (make-hash-table :test #'eq :weakness 'key)
   "For the data of each error, its frames as lists (EVALUATED FUNCTION ARGUMENTS).")
+(defvar caretcheck-backtrace--definitions (make-hash-table :test #'equal)
+  "For each cons (FILE . FUNCTION), where its definition is, or nil.")
 (defvar caretcheck-backtrace--latest nil "The condition and the frames of the latest error.")
 
 (defun caretcheck-backtrace-note (condition data base)
@@ -106,27 +108,68 @@ the forms of the definition that start with HEAD, if FORM is known."
           ;; A macro may have made this `if' or `let'.
           ((not (special-form-p head)) (car places)))))
 
-(defun caretcheck-backtrace--line (file function inner)
-  "Return the line of FILE that FUNCTION was at, with the frames INNER within it."
+(defun caretcheck-backtrace--buffer (file)
+  "Return a buffer with the text of FILE."
   (with-current-buffer (get-buffer-create (concat " *caretcheck " file) t)
     (when (zerop (buffer-size))
       (insert-file-contents file)
-      (set-syntax-table emacs-lisp-mode-syntax-table))
-    (let ((name (regexp-quote (symbol-name function))) (parse-sexp-ignore-comments t))
-      (goto-char (point-max))
-      ;; The last definition is the one that holds.
-      (when (or (re-search-backward
-                 (concat "^[ \t]*(\\(?:cl-\\)?def\\(?:un\\|subst\\|macro\\)\\*?[ \t\n]+" name "\\_>") nil t)
-                (re-search-backward (concat "^(\\S-*def\\S-*[ \t\n]+'?" name "\\_>") nil t))
-        (let* ((start (point)) (end (scan-sexps start 1)) place)
-          (dolist (candidate (caretcheck-backtrace--candidates function inner))
-            (setq place (or place (caretcheck-backtrace--place candidate start end))))
-          (line-number-at-pos (or place start)))))))
+      (set-syntax-table emacs-lisp-mode-syntax-table)
+      (setq-local parse-sexp-ignore-comments t
+                  case-fold-search nil))
+    (current-buffer)))
 
-(defun caretcheck-backtrace--places (frames)
-  "Return a cons (FUNCTION . \"FILE:LINE\") for the package's innermost FRAMES."
-  (let (inner places)
-    (while (and frames (< (length places) caretcheck-backtrace--most-places))
+(defun caretcheck-backtrace--find (function)
+  "Return (START END LINE) for the definition of FUNCTION in this buffer, if any."
+  (let ((name (symbol-name function)) found)
+    ;; The last definition is the one that holds.  Searching for the name alone is much quicker.
+    (dolist (head '("^[ \t]*(\\(?:cl-\\)?def\\(?:un\\|subst\\|macro\\)\\*?[ \t\n]+"
+                    "^(\\S-*def\\S-*[ \t\n]+'?")
+                  found)
+      (goto-char (point-max))
+      (while (and (not found) (search-backward name nil t))
+        (save-excursion
+          (skip-chars-backward " \t\n'")
+          (forward-line 0)
+          (when (looking-at-p (concat head (regexp-quote name) "\\_>"))
+            (setq found (list (point) (scan-sexps (point) 1) (line-number-at-pos)))))))))
+
+(defun caretcheck-backtrace--definition (file function)
+  "Return (START END LINE) for the definition of FUNCTION in FILE, if any."
+  (let ((known (gethash (cons file function) caretcheck-backtrace--definitions 'unknown)))
+    (if (not (eq known 'unknown))
+        known
+      (with-current-buffer (caretcheck-backtrace--buffer file)
+        (puthash (cons file function) (caretcheck-backtrace--find function)
+                 caretcheck-backtrace--definitions)))))
+
+(defun caretcheck-backtrace-source (function)
+  "Return the form that defines FUNCTION in the package's source, if that is found."
+  (ignore-errors
+    (let* ((file (caretcheck-package-source function))
+           (start (and file (car (caretcheck-backtrace--definition file function)))))
+      (when start
+        (with-current-buffer (caretcheck-backtrace--buffer file)
+          (goto-char start)
+          (read (current-buffer)))))))
+
+(defun caretcheck-backtrace--line (file function inner)
+  "Return the line of FILE that FUNCTION was at, with the frames INNER within it."
+  (pcase (caretcheck-backtrace--definition file function)
+    (`(,start ,end ,line)
+     (with-current-buffer (caretcheck-backtrace--buffer file)
+       (let (place)
+         (dolist (candidate (caretcheck-backtrace--candidates function inner))
+           (setq place (or place (caretcheck-backtrace--place candidate start end))))
+         (save-restriction
+           (narrow-to-region start end)
+           (+ line -1 (line-number-at-pos (or place start)))))))))
+
+(defun caretcheck-backtrace--places (frames &optional most-repeats)
+  "Return a cons (FUNCTION . \"FILE:LINE\") for the package's innermost FRAMES.
+Stop once places have come again MOST-REPEATS times, if that is given."
+  (let ((repeats 0) inner places)
+    (while (and frames (< (length places) caretcheck-backtrace--most-places)
+                (not (eql repeats most-repeats)))
       (let* ((frame (pop frames))
              ;; An interactive form is evaluated before its command has a frame.
              (function (if (and (eq (nth 1 frame) 'call-interactively) (car frame) (not places))
@@ -137,7 +180,7 @@ the forms of the definition that start with HEAD, if FORM is known."
                                (caretcheck-backtrace--line file function (reverse inner))))))
         (when line
           (let ((place (cons function (format "%s:%d" (caretcheck-package-relative file) line))))
-            (unless (member place places) (push place places)))
+            (if (member place places) (setq repeats (1+ repeats)) (push place places)))
           (setq inner nil))
         (push frame inner)))
     (nreverse places)))
@@ -148,12 +191,12 @@ It may be stopped anywhere, so they start at the function of its
 cycle whose name comes first."
   (let ((functions (mapcar #'cadr frames)) first)
     (dolist (function functions)
-      (when (and (symbolp function) (caretcheck-package-source function)
-                 (memq function (cdr (memq function (cdr (memq function functions)))))
-                 (or (not first) (string< function first)))
+      (when (and (symbolp function) (or (not first) (string< function first))
+                 (caretcheck-package-source function)
+                 (memq function (cdr (memq function (cdr (memq function functions))))))
         (setq first function)))
     (let* ((skipped (if first (- (length functions) (length (cdr (memq first functions)))) 0))
-           (places (caretcheck-backtrace--places (nthcdr skipped frames))))
+           (places (caretcheck-backtrace--places (nthcdr skipped frames) 10)))
       (or (memq (assq first places) places) places))))
 
 (defun caretcheck-backtrace-describe (failure text)

@@ -177,6 +177,12 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
     (set-marker (mark-marker) (1+ anchor))
     (setq mark-active t)))
 
+(defun caretcheck-case--warm (code)
+  "Warm the major mode that CODE, the first line of a setup, may be a call of."
+  (when (and code (not (gethash code caretcheck-case--code))
+             (string-match-p "\\`([^ ()]+-mode)\\'" code))
+    (caretcheck-language-warm (intern (substring code 1 -1)))))
+
 (defun caretcheck-case--begin (case)
   "Put the start of CASE in place, and run its setup."
   (let* ((text (cdr (assq 'text case)))
@@ -198,6 +204,7 @@ Return nil, or a list of `:signal', `:crash' or `:blocked' and the reason."
               (setq doing "Emacs cannot start from this state"))
             (let ((evil-first (caretcheck-evil-on-p)))
               (when evil-first (caretcheck-evil-enter mode))
+              (caretcheck-case--warm (cadr (assq 'setup case)))
               (dolist (code (cdr (assq 'setup case)))
                 (setq doing (concat "the setup `" code "` failed"))
                 (caretcheck-case--eval code nil)

@@ -7,6 +7,7 @@
 
 ;;; Code:
 
+(require 'caretcheck-backtrace)
 (require 'caretcheck-docs)
 (require 'caretcheck-evil)
 (require 'caretcheck-original)
@@ -86,9 +87,11 @@ That is a list with `prefix', `prompt', both or neither."
                                 (not (caretcheck-evil-command-p function))
                                 "@param count prefix\n")
                            (replace-regexp-in-string "\n*(fn\\( .*\\)?)\\'" "" doc))
-              :source (if (or (subrp definition) (byte-code-function-p definition))
-                          ""
-                        (let ((print-circle t)) (prin1-to-string definition))))))))
+              :source (let ((form (if (or (subrp definition) (byte-code-function-p definition))
+                                      (caretcheck-backtrace-source function)
+                                    definition))
+                            (print-circle t))
+                        (if form (prin1-to-string form) "")))))))
 
 (defun caretcheck-catalogue-describe (names)
   "Return the protocol's descriptions of the commands NAMES."

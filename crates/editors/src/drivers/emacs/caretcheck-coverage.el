@@ -6,14 +6,20 @@
 ;; reaches.  While lines are tracked, the copies stand in for the originals.
 ;;
 ;; A function is copied only if its text gives the very definition that it has now.  That leaves
-;; out what is compiled, advised or redefined, so a copy always does what its original does.
+;; out what is advised or redefined, so a copy always does what its original does.  A compiled
+;; function cannot be compared with its text.  It is copied if its file is fresh and defines it
+;; under no condition, and if all that it calls is defined, since some macros exist only to compile.
 
 ;;; Code:
 
+(require 'caretcheck-compiled)
 (require 'caretcheck-objects)
+(require 'caretcheck-package)
 (require 'caretcheck-reset)
 
-(defvar caretcheck-coverage--files nil "The package's files that were loaded as source.")
+(defvar caretcheck-coverage--files nil "The source files of the package that are loaded.")
+(defvar caretcheck-coverage--environment nil "The lexical environment at this point of a compiled file.")
+(defvar caretcheck-coverage--unknown nil "Whether the definition being copied calls what is undefined.")
 (defvar caretcheck-coverage--functions 'unread "Lists (SYMBOL ORIGINAL COPY FILE LINES).")
 (defvar caretcheck-coverage--places nil "A cons (FILE . LINE) for each index in the hits.")
 (defvar caretcheck-coverage--hits "" "A byte for each place, which is 1 once that is reached.")
@@ -31,10 +37,12 @@
                              (file-name-directory path)))
                          paths)))
     (dolist (file (mapcar #'car load-history))
-      (when (and (stringp file) (string-suffix-p ".el" file)
-                 (member (file-name-directory file) folders))
-        (push file caretcheck-coverage--files)))
-    (setq caretcheck-coverage--files (sort caretcheck-coverage--files #'string<))))
+      (when (and (stringp file) (member (file-name-directory file) folders))
+        (let ((source (concat (file-name-sans-extension file) ".el")))
+          (when (or (equal file source)
+                    (and (file-exists-p source) (caretcheck-compiled-fresh-p source folders)))
+            (push source caretcheck-coverage--files)))))
+    (setq caretcheck-coverage--files (sort (delete-dups caretcheck-coverage--files) #'string<))))
 
 ;;;; Reading
 
@@ -103,7 +111,9 @@
                     (cons (car handler) (caretcheck-coverage--body (cdr handler) line)))
                   handlers)))
     ;; What is not defined yet may turn out to be a macro.
-    ((guard (not (and (symbolp (car form)) (fboundp (car form))))) form)
+    ((guard (not (and (symbolp (car form)) (fboundp (car form)))))
+     (setq caretcheck-coverage--unknown t)
+     form)
     (_ (let ((expansion (macroexpand-1 form)))
          (cond ((not (eq expansion form)) (caretcheck-coverage--form expansion line))
                ((macrop (car form)) form)
@@ -139,35 +149,69 @@
     (`(,(pred macrop) ,(pred (eq name)) . ,_)
      (caretcheck-coverage--definition (macroexpand-1 form) name))))
 
-(defun caretcheck-coverage--copy (form file)
-  "Copy the functions that FORM in FILE defines."
+(defun caretcheck-coverage--add (name function environment file)
+  "Keep a copy of NAME in FILE, whose lambda list is FUNCTION in ENVIRONMENT."
+  (let* ((caretcheck-coverage--marked nil)
+         (caretcheck-coverage--unknown nil)
+         (lexical-binding (and environment t))
+         (original (symbol-function name))
+         (copy (eval `#',(caretcheck-coverage--lambda function nil) environment))
+         (lines (nreverse (mapcar #'car caretcheck-coverage--marked))))
+    (unless (and caretcheck-coverage--unknown (byte-code-function-p original))
+      (dolist (line lines)
+        (push (cons file line) caretcheck-coverage--places))
+      (setq caretcheck-coverage--count (+ caretcheck-coverage--count (length lines)))
+      (push (list name original copy file lines) caretcheck-coverage--functions))))
+
+(defun caretcheck-coverage--copy-compiled (form name file conditional)
+  "Copy the compiled function NAME, if FORM in FILE is sure to be its text.
+CONDITIONAL is non-nil if FORM may not have been evaluated."
+  (let* ((lexical-binding (and caretcheck-coverage--environment t))
+         (function (caretcheck-coverage--definition form name)))
+    (when (and function (equal (caretcheck-package-source name) file)
+               (not (advice--p (symbol-function name))))
+      ;; The last definition is the one that holds.
+      (setq caretcheck-coverage--functions (assq-delete-all name caretcheck-coverage--functions))
+      (unless conditional
+        (caretcheck-coverage--add name function caretcheck-coverage--environment file)))))
+
+(defun caretcheck-coverage--copy-interpreted (form name file)
+  "Copy the function NAME, if FORM in FILE gives the definition that it has."
+  (let* ((original (symbol-function name))
+         (environment (cond ((eq (car-safe original) 'closure) (cadr original))
+                            ((eq (type-of original) 'interpreted-function) (aref original 2))))
+         (lexical-binding (and environment t))
+         (function (caretcheck-coverage--definition form name)))
+    (when (and function (not (assq name caretcheck-coverage--functions))
+               (equal (caretcheck-coverage--printed original)
+                      (caretcheck-coverage--printed (eval (macroexpand-all `#',function) environment))))
+      (caretcheck-coverage--add name function environment file))))
+
+(defun caretcheck-coverage--copy (form file &optional conditional)
+  "Copy the functions that FORM in FILE defines.
+CONDITIONAL is non-nil if FORM may not have been evaluated."
   (pcase form
-    (`(,(or 'progn 'when 'unless 'if 'eval-and-compile) . ,forms)
+    (`(,(or 'progn 'eval-and-compile) . ,forms)
      (dolist (inner forms)
-       (caretcheck-coverage--copy inner file)))
+       (caretcheck-coverage--copy inner file conditional)))
+    (`(,(or 'when 'unless 'if 'eval-when-compile) . ,forms)
+     (dolist (inner forms)
+       (caretcheck-coverage--copy inner file t)))
+    (`(defvar ,name . ,_)
+     (when (and caretcheck-coverage--environment (not (special-variable-p name)))
+       (push name caretcheck-coverage--environment)))
     (`(,_ ,(and (pred symbolp) (pred functionp) name) . ,_)
-     (let* ((original (symbol-function name))
-            (environment (cond ((eq (car-safe original) 'closure) (cadr original))
-                               ((eq (type-of original) 'interpreted-function) (aref original 2))))
-            (lexical-binding (and environment t))
-            (function (caretcheck-coverage--definition form name))
-            (caretcheck-coverage--marked nil))
-       (when (and function (not (assq name caretcheck-coverage--functions))
-                  (equal (caretcheck-coverage--printed original)
-                         (caretcheck-coverage--printed
-                          (eval (macroexpand-all `#',function) environment))))
-         (let ((copy (eval `#',(caretcheck-coverage--lambda function nil) environment))
-               (lines (nreverse (mapcar #'car caretcheck-coverage--marked))))
-           (dolist (line lines)
-             (push (cons file line) caretcheck-coverage--places))
-           (setq caretcheck-coverage--count (+ caretcheck-coverage--count (length lines)))
-           (push (list name original copy file lines) caretcheck-coverage--functions)))))))
+     (if (byte-code-function-p (symbol-function name))
+         (caretcheck-coverage--copy-compiled form name file conditional)
+       (caretcheck-coverage--copy-interpreted form name file)))))
 
 (defun caretcheck-coverage--read-file (file)
   "Copy the functions of FILE."
   (with-temp-buffer
     (insert-file-contents file)
-    (let ((caretcheck-coverage--counted (cons 1 1)))
+    (let ((caretcheck-coverage--counted (cons 1 1))
+          (caretcheck-coverage--environment
+           (and (looking-at-p "\\(?:#!.*\n\\)?.*-\\*-.*lexical-binding: *t") (list t))))
       (while (progn (caretcheck-coverage--skip-space) (not (eobp)))
         (let ((form (save-excursion (read (current-buffer))))
               (caretcheck-coverage--lines (make-hash-table :test #'eq)))

@@ -86,12 +86,12 @@ If it has none, that is the RET that ends its name in the minibuffer."
          (present keymaps))
     (while (and present (eq (car present) (car earlier)))
       (setq present (cdr present) earlier (cdr earlier)))
-    (if (and known (not present) (not earlier) (not (caretcheck-reset-tables-changed-p)))
+    (if (and known (not present) (not earlier) (not (caretcheck-reset-keys-changed-p)))
         (car known)
       (let ((keys (where-is-internal command keymaps t)))
         ;; A cons is a range of characters.
         (setq keys (and keys (vconcat (mapcar (lambda (key) (or (car-safe key) key)) keys))))
-        (unless (caretcheck-reset-tables-changed-p)
+        (unless (caretcheck-reset-keys-changed-p)
           (puthash command (cons keys keymaps) caretcheck-input--events))
         keys))))
 

@@ -7,7 +7,8 @@
 ;; cycles need no care.  The contents of a symbol are its function and its property list.
 ;;
 ;; As with variables, entries that were ever found changed are checked after each case, and the
-;; others only in a sweep.
+;; others only in a sweep.  A quick sweep leaves most of the comparing to `equal', so it misses
+;; an object whose part was replaced by an equal one.
 
 ;;; Code:
 
@@ -21,11 +22,19 @@
     function-documentation function-history modifier-cache standard-value variable-documentation)
   "Properties whose values describe a definition, or are caches of Emacs.")
 
+(defconst caretcheck-objects--block-size 256
+  "How many entries one call of `equal' compares.")
+
 (defvar caretcheck-objects--seen (make-hash-table :test #'eq :size 20000) "The objects visited.")
 (defvar caretcheck-objects--named (make-hash-table :test #'eq) "The symbols that loaded code names.")
 (defvar caretcheck-objects--pending nil "The objects to visit.")
-(defvar caretcheck-objects--conses nil "The entries of conses that no case has changed so far.")
-(defvar caretcheck-objects--others nil "The other entries that no case has changed so far.")
+(defvar caretcheck-objects--count 0 "How many entries there are.")
+(defvar caretcheck-objects--blocks nil
+  "Lists (OBJECTS COPIES . ENTRIES) for conses, vectors and records.
+OBJECTS and COPIES are vectors of the two halves of the entries.")
+(defvar caretcheck-objects--string-blocks nil "The same for strings.")
+(defvar caretcheck-objects--unblocked nil "The entries of those types that are in no block yet.")
+(defvar caretcheck-objects--others nil "The entries of other types.")
 (defvar caretcheck-objects--changed nil "The entries that some case has changed.")
 
 ;;;; One object
@@ -74,6 +83,17 @@
            (setcdr entry (copy-sequence object)))
           (t (dotimes (index (min (length object) (length contents)))
                (aset object index (aref contents index)))))))
+
+(defun caretcheck-objects--copied-p (object)
+  "Return non-nil if OBJECT is `equal' to its contents, and belongs in a block."
+  (or (consp object) (stringp object) (vectorp object) (recordp object)))
+
+(defun caretcheck-objects--save-again (entry)
+  "Give ENTRY the present contents of its object."
+  (if (caretcheck-objects--copied-p (car entry))
+      ;; In place, since its block has the copy too.
+      (caretcheck-objects--restore (cons (cdr entry) (car entry)))
+    (setcdr entry (caretcheck-objects--contents (car entry)))))
 
 ;;;; Finding objects
 
@@ -137,9 +157,29 @@
 (defun caretcheck-objects--save (object)
   "Make an entry for OBJECT."
   (let ((entry (cons object (caretcheck-objects--contents object))))
-    (if (consp object)
-        (push entry caretcheck-objects--conses)
+    (setq caretcheck-objects--count (1+ caretcheck-objects--count))
+    (if (caretcheck-objects--copied-p object)
+        (push entry caretcheck-objects--unblocked)
       (push entry caretcheck-objects--others))))
+
+(defun caretcheck-objects--add-blocks (entries blocks)
+  "Return BLOCKS with more for ENTRIES."
+  (while entries
+    (let ((first entries) (last (nthcdr (1- caretcheck-objects--block-size) entries)))
+      (setq entries (cdr last))
+      (when last (setcdr last nil))
+      (push `(,(vconcat (mapcar #'car first)) ,(vconcat (mapcar #'cdr first)) ,@first) blocks)))
+  blocks)
+
+(defun caretcheck-objects--make-blocks ()
+  "Put the new entries into blocks."
+  (let (strings others)
+    (dolist (entry caretcheck-objects--unblocked)
+      (if (stringp (car entry)) (push entry strings) (push entry others)))
+    (setq caretcheck-objects--unblocked nil
+          caretcheck-objects--blocks (caretcheck-objects--add-blocks others caretcheck-objects--blocks)
+          caretcheck-objects--string-blocks
+          (caretcheck-objects--add-blocks strings caretcheck-objects--string-blocks))))
 
 (defun caretcheck-objects--visit (object)
   "Save OBJECT, and arrange to visit its parts."
@@ -173,7 +213,12 @@
     (let ((object (pop caretcheck-objects--pending)))
       (unless (gethash object caretcheck-objects--seen)
         (puthash object t caretcheck-objects--seen)
-        (caretcheck-objects--visit object)))))
+        (caretcheck-objects--visit object))))
+  (caretcheck-objects--make-blocks))
+
+(defun caretcheck-objects-count ()
+  "Return how many objects are watched."
+  caretcheck-objects--count)
 
 (defun caretcheck-objects-watch-variable (symbol value)
   "Save the data in VALUE, which is the baseline of the variable SYMBOL."
@@ -187,22 +232,36 @@
   (let (found)
     (dolist (entry entries found)
       (let ((object (car entry)))
-        ;; Most are conses, and a call for each would double the time of a sweep.
-        (unless (if (consp object)
-                    (and (eq (car object) (cadr entry)) (eq (cdr object) (cddr entry)))
-                  (caretcheck-objects--intact-p object (cdr entry)))
+        ;; Most are conses and symbols, and a call for each would double the time of a sweep.
+        (unless (cond ((consp object)
+                       (and (eq (car object) (cadr entry)) (eq (cdr object) (cddr entry))))
+                      ((symbolp object)
+                       (and (eq (symbol-function object) (cadr entry))
+                            (eq (symbol-plist object) (cddr entry))))
+                      (t (caretcheck-objects--intact-p object (cdr entry))))
           (push entry found))))))
 
-(defun caretcheck-objects-differing ()
-  "Return every entry whose object has other contents now."
-  (mapcan #'caretcheck-objects--differing
-          (list caretcheck-objects--conses caretcheck-objects--others caretcheck-objects--changed)))
+(defun caretcheck-objects--differing-in (blocks quick)
+  "Return the entries of BLOCKS whose objects have other contents now.
+If QUICK is non-nil, equal contents count as the same."
+  (mapcan (lambda (block)
+            ;; `equal' gives up on parts that are circular or very deep.
+            (unless (and quick (ignore-errors (equal (car block) (cadr block))))
+              (caretcheck-objects--differing (cddr block))))
+          blocks))
+
+(defun caretcheck-objects-differing (&optional quick)
+  "Return every entry whose object has other contents now.
+If QUICK is non-nil, equal contents may count as the same."
+  (nconc (caretcheck-objects--differing-in caretcheck-objects--blocks quick)
+         (caretcheck-objects--differing-in caretcheck-objects--string-blocks t)
+         (caretcheck-objects--differing caretcheck-objects--others)))
 
 (defun caretcheck-objects-keep-changes (earlier)
   "Save again the objects that have changed, but for the entries EARLIER."
   (dolist (entry (caretcheck-objects-differing))
     (unless (memq entry earlier)
-      (setcdr entry (caretcheck-objects--contents (car entry)))
+      (caretcheck-objects--save-again entry)
       (caretcheck-objects--add-parts (car entry))))
   (caretcheck-objects-watch nil))
 
@@ -210,21 +269,18 @@
   "Put back the objects that cases are known to change."
   (mapc #'caretcheck-objects--restore (caretcheck-objects--differing caretcheck-objects--changed)))
 
-(defun caretcheck-objects-restore-rest ()
-  "Put back the other objects.  Return non-nil if any had changed."
+(defun caretcheck-objects-restore-rest (quick)
+  "Put back the other objects.  Return non-nil if any had changed.
+If QUICK is non-nil, equal contents may count as the same."
+  (caretcheck-objects-restore-known)
   (let (missed)
-    (dolist (list '(caretcheck-objects--conses caretcheck-objects--others) missed)
-      (let ((entries (caretcheck-objects--differing (symbol-value list))))
-        (when entries
-          (let ((moved (make-hash-table :test #'eq)) kept)
-            (dolist (entry entries)
-              (caretcheck-objects--restore entry)
-              (puthash entry t moved)
-              (push entry caretcheck-objects--changed))
-            (dolist (entry (symbol-value list))
-              (unless (gethash entry moved) (push entry kept)))
-            (set list (nreverse kept))
-            (setq missed t)))))))
+    (dolist (entry (caretcheck-objects-differing quick))
+      ;; One that is known and still differs cannot be put back.
+      (unless (memq entry caretcheck-objects--changed)
+        (caretcheck-objects--restore entry)
+        (push entry missed)))
+    (setq caretcheck-objects--changed (append missed caretcheck-objects--changed))
+    missed))
 
 (provide 'caretcheck-objects)
 ;;; caretcheck-objects.el ends here

@@ -92,6 +92,10 @@
   "Return non-nil if FILE comes with Emacs."
   (string-prefix-p caretcheck-package--built-in file))
 
+(defun caretcheck-package-library-of-emacs-p (file)
+  "Return non-nil if FILE comes with Emacs, and was not loaded at the start."
+  (and file (caretcheck-package--built-in-p file) (not (member file caretcheck-package--earlier))))
+
 (defun caretcheck-package-prelude (form)
   "Evaluate FORM, a prelude, and note what it defines."
   (let ((before (caretcheck-package--fileless)))

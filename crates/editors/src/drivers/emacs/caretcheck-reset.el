@@ -24,42 +24,49 @@
 (defvar caretcheck-reset--changed nil "The entries that some case has changed.")
 (defvar caretcheck-reset--symbols nil "Lists (SYMBOL FUNCTION PLIST) to put back after this case.")
 (defvar caretcheck-reset--journal nil "Functions that each undo one change of this case.")
+(defvar caretcheck-reset--keys-changed nil "Whether this case has changed an older keymap.")
+(defvar caretcheck-reset--copied-keymaps nil "The keymaps that this case has made by copying.")
 (defvar caretcheck-reset--buffers nil "The buffers that outlive a case.")
 (defvar caretcheck-reset--processes nil "The processes that outlive a case.")
 (defvar caretcheck-reset--load-depth 0 "How many loads are under way.")
 (defvar caretcheck-reset--before-load nil "How things stood when the load began.")
+(defvar caretcheck-reset--cells (make-hash-table :test #'eq :size 40000)
+  "For each symbol, a cons (VALUE . FUNCTION) from when the load began.")
 (defvar caretcheck-reset--properties nil "Lists (SYMBOL PROPERTY [VALUE]) to put back.")
 
 (defsubst caretcheck-reset--value (symbol)
   "Return the global value of SYMBOL."
   (if (default-boundp symbol) (default-value symbol) caretcheck-reset--void))
 
-(defun caretcheck-reset-symbols ()
-  "Return a table with a cons (BOUND . FUNCTION) for every symbol."
-  (let ((table (make-hash-table :test #'eq :size 25000)))
+(defun caretcheck-reset-note-symbols ()
+  "Note the value and the function of every symbol."
+  (let ((cells caretcheck-reset--cells))
     (mapatoms (lambda (symbol)
-                (puthash symbol (cons (default-boundp symbol) (symbol-function symbol)) table)))
-    table))
+                (let ((cell (or (gethash symbol cells) (puthash symbol (list nil) cells))))
+                  (setcar cell (caretcheck-reset--value symbol))
+                  (setcdr cell (symbol-function symbol)))))))
 
-(defun caretcheck-reset--watch-definitions (before)
-  "Watch the data of what was defined since the table of symbols BEFORE."
+(defun caretcheck-reset--changed-symbols ()
+  "Return a list (SYMBOL VALUE . FUNCTION) as noted, for those that differ now."
+  (let ((cells caretcheck-reset--cells) (undefined (list caretcheck-reset--void)) changed)
+    (mapatoms (lambda (symbol)
+                (let ((cell (gethash symbol cells undefined))
+                      (value (caretcheck-reset--value symbol)))
+                  (unless (and (or (eq value (car cell)) (eql value (car cell)) (keywordp symbol))
+                               (eq (symbol-function symbol) (cdr cell)))
+                    (push (cons symbol cell) changed)))))
+    changed))
+
+(defun caretcheck-reset--watch-definitions (changed)
+  "Watch the data of what was defined, among the CHANGED symbols."
   (let (symbols values)
-    (mapatoms (lambda (symbol)
-                (let* ((old (gethash symbol before))
-                       (entry (and (not (car old)) (gethash symbol caretcheck-reset--entries)))
-                       (variable (and entry (not (eq (cdr entry) caretcheck-reset--void)))))
-                  (when variable (push (cdr entry) values))
-                  (when (or variable (not (eq (symbol-function symbol) (cdr old))))
-                    (push symbol symbols)))))
+    (pcase-dolist (`(,symbol ,value . ,function) changed)
+      (let* ((entry (and (eq value caretcheck-reset--void) (gethash symbol caretcheck-reset--entries)))
+             (variable (and entry (not (eq (cdr entry) caretcheck-reset--void)))))
+        (when variable (push (cdr entry) values))
+        (when (or variable (not (eq (symbol-function symbol) function)))
+          (push symbol symbols))))
     (caretcheck-objects-watch values symbols)))
-
-(defun caretcheck-reset--values ()
-  "Return a table of the global value of every variable."
-  (let ((table (make-hash-table :test #'eq :size 6000)))
-    (mapatoms (lambda (symbol)
-                (when (and (default-boundp symbol) (not (keywordp symbol)))
-                  (puthash symbol (default-value symbol) table))))
-    table))
 
 (defun caretcheck-reset--record (symbol value)
   "Make VALUE the baseline of SYMBOL."
@@ -84,18 +91,36 @@
         (set-default (car entry) (cdr entry))))
     t))
 
-(defun caretcheck-reset-all ()
+(defun caretcheck-reset--suspects ()
+  "Return the unchanged entries, less those that still have their baseline."
+  ;; Unlike `default-value', `symbol-value' is one instruction.  They differ for local variables.
+  (condition-case nil
+      (let ((void caretcheck-reset--void) suspects)
+        (dolist (entry caretcheck-reset--unchanged)
+          (when (if (eq (cdr entry) void)
+                    (boundp (car entry))
+                  (not (eq (symbol-value (car entry)) (cdr entry))))
+            (push entry suspects)))
+        (dolist (local (buffer-local-variables) suspects)
+          (let ((entry (gethash (or (car-safe local) local) caretcheck-reset--entries)))
+            (when (and entry (not (memq entry caretcheck-reset--changed)))
+              (push entry suspects)))))
+    (void-variable caretcheck-reset--unchanged)))
+
+(defun caretcheck-reset-all (&optional quick)
   "Put back every variable and object.
+If QUICK is non-nil, an object may keep a part that equals its old one.
 Return non-nil if `caretcheck-reset-known' had missed any."
   (let (missed)
-    (dolist (entry caretcheck-reset--unchanged)
+    (dolist (entry (caretcheck-reset--suspects))
       (when (and (not (eq (caretcheck-reset--value (car entry)) (cdr entry)))
+                 (not (memq entry missed))
                  (caretcheck-reset--restore entry))
         (push entry missed)))
     (dolist (entry missed)
       (setq caretcheck-reset--unchanged (delq entry caretcheck-reset--unchanged))
       (push entry caretcheck-reset--changed))
-    (or (caretcheck-objects-restore-rest) missed)))
+    (or (caretcheck-objects-restore-rest quick) missed)))
 
 (defun caretcheck-reset-known ()
   "Undo what cases are known to change."
@@ -110,6 +135,8 @@ Return non-nil if `caretcheck-reset-known' had missed any."
   (while caretcheck-reset--journal
     (let ((caretcheck-reset--load-depth 1))
       (ignore-errors (funcall (pop caretcheck-reset--journal)))))
+  (setq caretcheck-reset--keys-changed nil
+        caretcheck-reset--copied-keymaps nil)
   (while caretcheck-reset--properties
     (apply #'caretcheck-reset--restore-property (pop caretcheck-reset--properties)))
   (while caretcheck-reset--symbols
@@ -149,9 +176,9 @@ Return non-nil if `caretcheck-reset-known' had missed any."
 
 ;;;; Tables that are changed in place
 
-(defun caretcheck-reset-tables-changed-p ()
-  "Return non-nil if this case has changed a keymap, a syntax table or an abbrev."
-  (and caretcheck-reset--journal t))
+(defun caretcheck-reset-keys-changed-p ()
+  "Return non-nil if this case has changed a keymap from before it."
+  caretcheck-reset--keys-changed)
 
 (defun caretcheck-reset--note-property (symbol property &rest _)
   "Arrange to give SYMBOL its present PROPERTY again."
@@ -169,10 +196,17 @@ Return non-nil if `caretcheck-reset-known' had missed any."
       (when (cdr before) (setcdr before (nthcdr 3 before)))
       (setplist symbol (cdr head)))))
 
-(defun caretcheck-reset--note-key (keymap key &rest _)
-  "Arrange to give KEY its present binding in KEYMAP again."
+(defun caretcheck-reset--note-key (keymap key &rest new)
+  "Arrange to give KEY its present binding in KEYMAP again.
+NEW starts with the binding that it is about to get, if that is known."
   (when (and (zerop caretcheck-reset--load-depth) (keymapp keymap))
     (let ((binding (ignore-errors (lookup-key keymap key))))
+      (unless (or (and new (eq (car new) binding))
+                  ;; No keymap from before the case leads to a copy, unless it is changed itself.
+                  (and (memq keymap caretcheck-reset--copied-keymaps)
+                       (arrayp key) (length> key 0)
+                       (or (length= key 1) (eq (aref key 0) 'remap))))
+        (setq caretcheck-reset--keys-changed t))
       (push (lambda () (define-key keymap key (if (numberp binding) nil binding)))
             caretcheck-reset--journal))))
 
@@ -181,11 +215,13 @@ Return non-nil if `caretcheck-reset-known' had missed any."
   (when (zerop caretcheck-reset--load-depth)
     (let* ((table (or table (syntax-table)))
            (copy (copy-sequence table)))
+      (set-char-table-parent copy nil)
       (push (lambda ()
-              (set-char-table-range table chars nil)
-              (set-char-table-parent copy nil)
-              (map-char-table (lambda (range syntax) (set-char-table-range table range syntax))
-                              copy))
+              (if (characterp chars)
+                  (aset table chars (aref copy chars))
+                (set-char-table-range table chars nil)
+                (map-char-table (lambda (range syntax) (set-char-table-range table range syntax))
+                                copy)))
             caretcheck-reset--journal))))
 
 (defun caretcheck-reset--note-abbrev (table name &rest _)
@@ -217,6 +253,8 @@ Emacs 28 keeps one for each call, which slows every later case."
   (advice-add 'define-abbrev :before #'caretcheck-reset--note-abbrev)
   (advice-add 'modify-syntax-entry :before #'caretcheck-reset--note-syntax)
   (advice-add 'define-key :before #'caretcheck-reset--note-key)
+  (advice-add 'copy-keymap :filter-return
+              (lambda (copy) (car (push copy caretcheck-reset--copied-keymaps))))
   ;; These may be native code, which calls `define-key' without its advice.
   (advice-add 'global-set-key :before
               (lambda (key &rest _) (caretcheck-reset--note-key (current-global-map) key)))
@@ -233,20 +271,20 @@ Emacs 28 keeps one for each call, which slows every later case."
     (dolist (saved caretcheck-reset--symbols)
       (when (equal (cdr saved) (list (symbol-function (car saved)) (symbol-plist (car saved))))
         (push saved untouched)))
-    (setq caretcheck-reset--before-load
-          (list (caretcheck-reset--values) untouched (caretcheck-reset-symbols)
-                (caretcheck-objects-differing)))))
+    (caretcheck-reset-note-symbols)
+    (setq caretcheck-reset--before-load (cons untouched (caretcheck-objects-differing)))))
 
 (defun caretcheck-reset--end-load ()
   "Make what the load changed part of the baseline."
-  (pcase-let ((`(,before ,untouched ,symbols ,objects) caretcheck-reset--before-load))
-    (maphash (lambda (symbol value)
-               (unless (eql value (gethash symbol before caretcheck-reset--void))
-                 (ignore-error void-variable
-                   (caretcheck-reset--record symbol (default-toplevel-value symbol)))))
-             (caretcheck-reset--values))
+  (pcase-let ((`(,untouched . ,objects) caretcheck-reset--before-load)
+              (changed (caretcheck-reset--changed-symbols)))
+    (pcase-dolist (`(,symbol ,value . ,_) changed)
+      (when (and (default-boundp symbol) (not (keywordp symbol))
+                 (not (eql value (default-value symbol))))
+        (ignore-error void-variable
+          (caretcheck-reset--record symbol (default-toplevel-value symbol)))))
     (caretcheck-objects-keep-changes objects)
-    (caretcheck-reset--watch-definitions symbols)
+    (caretcheck-reset--watch-definitions changed)
     (dolist (saved untouched)
       (setcdr saved (list (symbol-function (car saved))
                           (copy-sequence (symbol-plist (car saved))))))))
@@ -259,20 +297,32 @@ Emacs 28 keeps one for each call, which slows every later case."
     ('unlet (when (= 0 (setq caretcheck-reset--load-depth (1- caretcheck-reset--load-depth)))
               (caretcheck-reset--end-load)))))
 
-(defun caretcheck-reset-set-baseline (pristine)
+(defun caretcheck-reset--after-load (evaluate file)
+  "Call EVALUATE on FILE, which has been loaded, as a load if it has code to run."
+  (let ((has-code (remq 'elisp--font-lock-flush-elisp-buffers after-load-functions)))
+    (dolist (waiting after-load-alist)
+      (when (and (stringp (car waiting)) (string-match-p (car waiting) file))
+        (setq has-code t)))
+    (if has-code
+        (let ((load-in-progress t)) (funcall evaluate file))
+      (funcall evaluate file))))
+
+(defun caretcheck-reset-set-baseline ()
   "Make the present the baseline.
-PRISTINE has the symbols of Emacs itself.  Others are also watched
-for changes in place, and for becoming variables."
-  (maphash #'caretcheck-reset--record (caretcheck-reset--values))
-  (caretcheck-reset--watch-definitions pristine)
+The symbols that `caretcheck-reset-note-symbols' saw are those of
+Emacs itself.  Others are also watched for changes in place, and
+for becoming variables."
+  (mapatoms (lambda (symbol)
+              (when (and (default-boundp symbol) (not (keywordp symbol)))
+                (caretcheck-reset--record symbol (default-value symbol)))))
+  (caretcheck-reset--watch-definitions (caretcheck-reset--changed-symbols))
   (caretcheck-reset--watch-tables)
-  (advice-add 'do-after-load-evaluation :around
-              (lambda (evaluate file) (let ((load-in-progress t)) (funcall evaluate file))))
+  (advice-add 'do-after-load-evaluation :around #'caretcheck-reset--after-load)
   ;; That advice is part of the baseline, but its code is not the user's.
   (caretcheck-objects-keep-changes nil)
   (setq caretcheck-reset--properties nil)
   (mapatoms (lambda (symbol)
-              (unless (or (gethash symbol pristine) (default-boundp symbol))
+              (unless (or (gethash symbol caretcheck-reset--cells) (default-boundp symbol))
                 (caretcheck-reset--record symbol caretcheck-reset--void))))
   (setq caretcheck-reset--buffers (buffer-list)
         caretcheck-reset--processes (process-list))

@@ -2,13 +2,16 @@
 
 ;;; Commentary:
 
-;; A case of a new shape, that is, with new code or commands, is followed by a sweep of all
-;; variables.  Cases of known shapes run in groups, whose replies wait for one sweep at the end.
-;; If that finds a variable that nobody had changed before, the group runs again.
+;; Cases run in groups, whose replies wait for one sweep of all variables and objects at the end.
+;; If that finds a change that no case had made before, each of the group runs again alone.
+;;
+;; A case of a new shape, that is, with new code or commands, is likely to make such a change, and
+;; the next may well take it back.  So it belongs to a group with a quick sweep between its cases.
 
 ;;; Code:
 
 (require 'caretcheck-case)
+(require 'caretcheck-compiled)
 (require 'caretcheck-init)
 (require 'caretcheck-package)
 (require 'caretcheck-screen)
@@ -19,7 +22,8 @@
 (defvar json-false)
 (defvar json-null)
 
-(defconst caretcheck-server--delay 0.02 "The most seconds that a reply waits for other cases.")
+(defconst caretcheck-server--many-objects 30000
+  "From how many watched objects a sweep costs more than several cases.")
 (defconst caretcheck-server--prefix
   (encode-coding-string (concat "\n" (getenv "CARETCHECK_REPLY_PREFIX")) 'utf-8-unix)
   "Tells a reply from what commands print.")
@@ -27,6 +31,7 @@
   "Reads standard input, without the advice that catches prompts.")
 
 (defvar caretcheck-server--shapes (make-hash-table :test #'equal) "The shapes that have run.")
+(defvar caretcheck-server--after-hang 'unknown "Whether this process was started for a suspected case.")
 (defvar caretcheck-server--answered 0 "How many replies this process has sent.")
 
 (defun caretcheck-server--parse (line)
@@ -68,11 +73,9 @@
             parts))
     (send-string-to-terminal (apply #'concat (nreverse (cons "\n" parts))))))
 
-(defun caretcheck-server--known-p (case)
-  "Note the shape of CASE.  Return non-nil if it was known."
-  (let ((shape (cons (cdr (assq 'setup case)) (mapcar #'car (cdr (assq 'steps case))))))
-    (or (gethash shape caretcheck-server--shapes)
-        (not (puthash shape t caretcheck-server--shapes)))))
+(defun caretcheck-server--shape (case)
+  "Return the code and the commands of CASE."
+  `(,(cdr (assq 'language case)) ,(cdr (assq 'setup case)) ,@(mapcar #'car (cdr (assq 'steps case)))))
 
 (defun caretcheck-server--run-alone (case)
   "Run CASE, sweep, and reply."
@@ -81,12 +84,20 @@
     (caretcheck-server--send (list reply))))
 
 (defun caretcheck-server--room ()
-  "Return the most cases whose replies may wait.
+  "Return the most cases in a group.
 After a hang the first unanswered case is suspected, so a new
-process starts with groups that are smaller than the one that hung."
-  (cond ((< caretcheck-server--answered 128) 0)
-        ((< caretcheck-server--answered 1024) 128)
-        (t 1024)))
+process starts with groups that are smaller than the one that hung.
+Where sweeps are slow, it does so only if there has been a hang."
+  (cond ((>= caretcheck-server--answered 1024) 1024)
+        ((>= caretcheck-server--answered 128) 128)
+        ((or caretcheck-server--after-hang
+             (< (caretcheck-objects-count) caretcheck-server--many-objects))
+         1)
+        (t 128)))
+
+(defun caretcheck-server--delay ()
+  "Return the most seconds that a reply may wait, which is several sweeps' time."
+  (min 0.2 (+ 0.02 (* 2e-6 (caretcheck-objects-count)))))
 
 (defun caretcheck-server--share-steps (cases)
   "Give each of CASES that has no steps those of the one before."
@@ -95,24 +106,36 @@ process starts with groups that are smaller than the one that hung."
       (let ((own (assq 'steps case)))
         (if own (setq steps own) (push steps (cdr case)))))))
 
+(defun caretcheck-server--run-group (cases)
+  "Run the first few of CASES, reply to each, and return the rest."
+  (let* ((deadline (+ (float-time) (caretcheck-server--delay)))
+         (room (caretcheck-server--room))
+         (shapes caretcheck-server--shapes)
+         (sweeps-each (not (gethash (caretcheck-server--shape (car cases)) shapes)))
+         group replies)
+    (while (and cases
+                (or (not group)
+                    (and (> room 0) (< (float-time) deadline)
+                         (or sweeps-each (gethash (caretcheck-server--shape (car cases)) shapes)))))
+      (when sweeps-each
+        (puthash (caretcheck-server--shape (car cases)) t shapes)
+        (when group (caretcheck-reset-all t)))
+      (setq room (1- room))
+      (push (car cases) group)
+      (push (caretcheck-case-run (pop cases)) replies))
+    (if (and (caretcheck-reset-all) (cdr group))
+        (mapc #'caretcheck-server--run-alone (nreverse group))
+      (caretcheck-server--send (nreverse replies)))
+    cases))
+
 (defun caretcheck-server--run (cases)
   "Run CASES and reply to each."
   (caretcheck-server--share-steps cases)
+  ;; A suspected case is first run without its steps.
+  (when (eq caretcheck-server--after-hang 'unknown)
+    (setq caretcheck-server--after-hang (not (cdr (assq 'steps (car cases))))))
   (while cases
-    (let ((deadline (+ (float-time) caretcheck-server--delay))
-          (room (caretcheck-server--room))
-          group replies stranger)
-      (while (and cases (not stranger) (or (not group) (and (> room 0) (< (float-time) deadline))))
-        (if (not (and (caretcheck-server--known-p (car cases)) (> room 0)))
-            (setq stranger (pop cases))
-          (setq room (1- room))
-          (push (car cases) group)
-          (push (caretcheck-case-run (pop cases)) replies)))
-      (cond ((not group))
-            ((caretcheck-reset-all) (mapc #'caretcheck-server--run-alone (nreverse group)))
-            (t (caretcheck-server--send (nreverse replies))))
-      (when stranger
-        (caretcheck-server--run-alone stranger)))))
+    (setq cases (caretcheck-server--run-group cases))))
 
 (defun caretcheck-server--prepare (what action)
   "Call ACTION.  If it fails, end the greeting with an error about WHAT."
@@ -125,18 +148,23 @@ process starts with groups that are smaller than the one that hung."
 (defun caretcheck-server--hello (paths preludes)
   "Load PATHS, evaluate PRELUDES, and return the greeting."
   (catch 'caretcheck-unprepared
-    (let ((pristine (caretcheck-reset-symbols)))
-      (caretcheck-package-before-loads paths)
-      (dolist (path paths)
-        (add-to-list 'load-path (if (file-directory-p path) path (file-name-directory path))))
+    (caretcheck-reset-note-symbols)
+    (caretcheck-package-before-loads paths)
+    (let ((folders (mapcar (lambda (path) (if (file-directory-p path) path (file-name-directory path)))
+                           paths)))
+      (dolist (folder folders)
+        (add-to-list 'load-path folder))
+      (caretcheck-compiled-avoid-stale folders)
       (dolist (path paths)
         (unless (file-directory-p path)
-          (caretcheck-server--prepare (concat "loading " path) (lambda () (load path nil t t)))))
-      (dolist (code preludes)
-        (caretcheck-server--prepare (concat "the prelude `" code "`")
-                                    (lambda () (caretcheck-package-prelude (caretcheck-case-read code)))))
-      (caretcheck-package-after-loads)
-      (caretcheck-reset-set-baseline pristine))
+          (caretcheck-server--prepare
+           (concat "loading " path)
+           (lambda () (load (caretcheck-compiled-choose path folders) nil t t))))))
+    (dolist (code preludes)
+      (caretcheck-server--prepare (concat "the prelude `" code "`")
+                                  (lambda () (caretcheck-package-prelude (caretcheck-case-read code)))))
+    (caretcheck-package-after-loads)
+    (caretcheck-reset-set-baseline)
     (let ((side (caretcheck-case-fresh-side)))
       (caretcheck-reset-all)
       (list :protocol 1

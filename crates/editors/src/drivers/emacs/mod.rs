@@ -57,7 +57,7 @@ const ARGS: &[&str] =
     &["-Q", "--batch", "-l", "../driver/caretcheck-start.el", "-f", "caretcheck-start"];
 
 const FILES: &[(&str, &str)] = embed! {
-    "caretcheck-coverage.el" "caretcheck-docs.el"
+    "caretcheck-compiled.el" "caretcheck-coverage.el" "caretcheck-docs.el"
     "caretcheck-case.el" "caretcheck-catalogue.el" "caretcheck-check.el" "caretcheck-errors.el"
     "caretcheck-evil.el" "caretcheck-input.el" "caretcheck-objects.el" "caretcheck-reset.el"
     "caretcheck-screen.el" "caretcheck-server.el" "caretcheck-start.el" "caretcheck-language.el"
