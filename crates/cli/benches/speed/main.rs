@@ -5,13 +5,14 @@
 mod editors;
 mod fuzzing;
 mod measure;
+mod packages;
 mod scaling;
 
 use std::path::Path;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 13] = [
+const PARTS: [(&str, Part); 18] = [
     ("fuzz", fuzzing::against_proptest),
     ("emacs", editors::emacs),
     ("nvim", editors::neovim),
@@ -20,6 +21,11 @@ const PARTS: [(&str, Part); 13] = [
     ("helix", editors::helix),
     ("codemirror", editors::codemirror),
     ("ert", editors::against_ert),
+    ("org", packages::org_against_ert),
+    ("emacs-package", packages::emacs_package),
+    ("nvim-plugin", packages::neovim_plugin),
+    ("fuzz-plugin", packages::fuzz_plugin),
+    ("fuzz-plugin-cases", packages::fuzz_plugin_cases),
     ("jobs", scaling::jobs),
     ("tests", scaling::many_tests),
     ("buffer", scaling::big_buffer),
