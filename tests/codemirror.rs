@@ -116,6 +116,19 @@ fn commands_are_told_from_other_exports_and_have_their_comments() {
     project.run(&["commands", "codemirror", "yank", "--load", &module]).says("yank(count)");
 }
 
+#[test]
+fn a_minified_package_is_documented_by_the_type_files_that_it_reexports() {
+    let files = [
+        ("package.json", r#"{ "type": "module", "main": "dist/a.js", "types": "dist/a.d.ts" }"#),
+        ("dist/a.js", "const x = (e) => false; export { x as hop };"),
+        ("dist/a.d.ts", "export * from './motions';"),
+        ("dist/motions/index.d.ts", "export { hop } from './hop.js';\nexport * from '../a';"),
+        ("dist/motions/hop.d.ts", "/** Hop along. */\nexport declare const hop: Command;"),
+    ];
+    let Some(project) = project(&files) else { return };
+    project.run(&["commands", "codemirror", "ho*", "--load", "."]).exits(0).says("Hop along.");
+}
+
 const MARKS: &str = r#"
 import { StateField } from "@codemirror/state";
 export const origin = StateField.define({ create: () => 1, update: (value) => value });

@@ -15,6 +15,10 @@ const COMMAND_TYPE = /^:\s*(?:[\w$]+\.|import\([^)]*\)\.)?(?:State)?Command$|@ty
 const COMMAND_SIGNATURE = /^:?\s*\([^:]*:\s*(?:[\w$.]*EditorView|\{[^}]*dispatch)[^]*boolean$/;
 /** The first parameter of a function that has no declared type. */
 const VIEW_PARAMETER = /^(?:view|editor|editorView|target|\{[^]*\b(?:state|dispatch)\b[^]*\})$/;
+/** The TypeScript compiler leaves each declaration in the `.d.ts` file of its own module. */
+const REEXPORT = /^export [^;"']*from ["'](\.\.?\/[^"']+)["']/gm;
+
+const exists = (/** @type {string} */ url) => existsSync(new URL(url));
 
 export class Catalogue {
   #target;
@@ -88,7 +92,16 @@ export class Catalogue {
     const isBuilt = url.includes("/node_modules/") || /\/(dist|lib|build)\//.test(url);
     const beside = [url.replace(/\.(m?)js$/, ".d.$1ts"), url.replace(/\.mjs$/, ".d.ts")];
     const ofPackage = isBuilt ? named.map((file) => new URL(file, home).href) : [];
-    return [...beside, ...ofPackage].filter((it) => it !== url && existsSync(new URL(it)));
+    const found = new Set([...beside, ...ofPackage].filter((it) => it !== url && exists(it)));
+    // The loop also visits what it adds.
+    for (const file of found) {
+      for (const [, path] of readFileSync(new URL(file), "utf8").matchAll(REEXPORT)) {
+        const stem = new URL(path, file).href.replace(/\.m?js$/, "");
+        const other = [".d.ts", ".d.mts", "/index.d.ts"].map((end) => stem + end).find(exists);
+        if (other) found.add(other);
+      }
+    }
+    return [...found];
   }
 
   /**

@@ -51,6 +51,7 @@ export function changesSince(before, state) {
   const { doc, selection, lineBreak } = state;
   const isSameText = doc === before.doc && lineBreak === before.lineBreak;
   if (isSameText && selection === before.selection) return {};
+  if (!selection.main) return { crash: "the main selection is not among the ranges" };
   const text = state.sliceDoc();
   const hasPairs = SURROGATE.test(text);
   if (hasPairs && !text.isWellFormed()) return { crash: "the text has half a surrogate pair" };
