@@ -51,6 +51,14 @@ fn what_needs_no_screen_runs_without_a_browser() {
 }
 
 #[test]
+fn an_official_language_needs_no_browser_when_its_commands_are_loaded() {
+    let Some(project) = project(&[]) else { return };
+    let args = "try codemirror --load node_modules/@codemirror/lang-markdown --language markdown";
+    let args: Vec<_> = args.split(' ').chain(["* a|", "insertNewlineContinueMarkup"]).collect();
+    without_browser(&project, &args).exits(0).says(r"* a\n* |");
+}
+
+#[test]
 fn what_needs_a_screen_runs_in_a_browser_or_is_skipped_by_name() {
     let Some(project) = with_browser(&[]) else { return };
     let args = ["test", "--json", "--jobs=1", &repo("corpus/codemirror/screen.caret")];

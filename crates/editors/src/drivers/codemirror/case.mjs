@@ -100,7 +100,8 @@ export class Runner {
       const loaded = loads ? await this.#load() : this.#nothingLoaded;
       const language = test.grammar && (await this.#language(test.grammar, loaded));
       const state = this.#stateOf(test, language, loaded.extensions);
-      const official = language && test.grammar?.url ? [this.#history, language] : [this.#history];
+      const official =
+        language && test.grammar?.isOfficial ? [this.#history, language] : [this.#history];
       view = this.#host.open(this.#packages, state, official);
       const scope = hasOwnCode ? this.#scopeOf(view, loaded) : loaded.scope;
       /** @type {Reply} */

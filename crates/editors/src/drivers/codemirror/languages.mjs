@@ -21,6 +21,8 @@ const ALIASES = {
   bash: ["shell"],
 };
 
+const OFFICIAL_FOLDER = "/node_modules/@codemirror/";
+
 /** @type {Map<string, Grammar>} */
 const found = new Map();
 /** @type {WeakMap<object, Map<string, Extension>>} By what makes them, and its options. */
@@ -36,14 +38,14 @@ export async function findGrammar(written, { project: { modules, plan }, exports
   const known = found.get(written);
   if (known) return known;
   const [name, options] = Object.hasOwn(ALIASES, written) ? ALIASES[written] : [written];
-  if (exports.some((it) => it.name === name && plan.loads.includes(it.url))) {
-    return { name, options };
-  }
+  const loaded = exports.findLast((it) => it.name === name && plan.loads.includes(it.url));
+  if (loaded) return { name, options, isOfficial: loaded.url.includes(OFFICIAL_FOLDER) };
   for (const source of [`@codemirror/lang-${name}`, `@codemirror/legacy-modes/mode/${name}`]) {
     const url = modules.find(source);
     if (url && name in (await modules.importShared(url))) {
-      found.set(written, { url, name, options });
-      return { url, name, options };
+      const grammar = { url, name, options, isOfficial: true };
+      found.set(written, grammar);
+      return grammar;
     }
   }
   throw new BadInput(

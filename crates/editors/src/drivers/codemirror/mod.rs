@@ -44,10 +44,12 @@ pub(super) const DRIVER: Driver = Driver {
         indentation unit is two spaces and a tab is four columns.",
 };
 
-/// `modules.mjs` needs the two experimental features.
+/// `modules.mjs` needs the two experimental features. V8's cache would keep every copy of a module
+/// that it evaluates again, and search them all each time.
 const ARGS: &[&str] = &[
     "--experimental-vm-modules",
     "--experimental-import-meta-resolve",
+    "--no-compilation-cache",
     "--no-warnings",
     "../driver/main.mjs",
 ];

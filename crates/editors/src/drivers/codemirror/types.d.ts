@@ -52,9 +52,12 @@ export interface Key {
 
 /** The export that makes a language. Without `url`, it is one of a loaded module. */
 export interface Grammar {
+  /** None if a loaded module exports it. */
   url?: string;
   name: string;
   options?: object;
+  /** Whether it is one of CodeMirror's own, whose view plugins do not affect commands. */
+  isOfficial: boolean;
 }
 
 /** An export, as seen from outside its host. */
