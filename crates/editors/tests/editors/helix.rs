@@ -18,6 +18,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         what_helix_cannot_hold_or_take_is_named,
         refusals_and_prompts_are_told_apart,
         nothing_is_left_for_the_next_case,
+        a_cursor_at_the_end_stays_there_in_every_mode,
         text_is_only_data,
         a_configuration_gives_commands_and_options,
         a_bad_configuration_is_named,
@@ -77,6 +78,14 @@ fn random_starts_come_back_or_are_refused() {
             Ok(trace) => assert_eq!(trace.outcomes[0].state(), Some(start)),
             Err(why) => assert!(why.reason.contains("face both ways"), "{start:?}: {why:?}"),
         }
+    }
+}
+
+fn a_cursor_at_the_end_stays_there_in_every_mode() {
+    let cases = ["normal", "select", "insert"]
+        .map(|mode| with_side(case("a|", [run("no_op")]), MODE, mode));
+    for result in run_all(&mut *helix(&Launch::default()), &cases).unwrap() {
+        assert_eq!(result.unwrap().outcomes[0].state().map(State::caret), Some(1));
     }
 }
 

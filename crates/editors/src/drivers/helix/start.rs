@@ -56,6 +56,8 @@ pub(super) fn type_start(input: &mut Input, case: &Case) -> Result<(), String> {
     if let Some(language) = &case.language {
         set_language(input, language)?;
     }
+    // Later, this would move a cursor at the end of the text onto the last character.
+    input.repeat("select_mode", (mode(start) == "select").into());
     let first = ranges[0].range();
     let graphemes_before = |position| bounds.partition_point(|bound| *bound < position);
     input.repeat("move_char_right", graphemes_before(first.start));
@@ -65,7 +67,9 @@ pub(super) fn type_start(input: &mut Input, case: &Case) -> Result<(), String> {
     select_others(input, &moves);
     let after_primary = start.in_text_order().iter().rev().take_while(|(_, is)| !is).count();
     (0..after_primary).for_each(|_| input.command("rotate_selections_backward"));
-    enter_mode(input, start);
+    if mode(start) == "insert" {
+        enter_insert_mode(input, start);
+    }
     case.setup.iter().try_for_each(|code| input.command_lines(code))
 }
 
@@ -170,17 +174,11 @@ fn select_others(input: &mut Input, moves: &[Move]) {
     }
 }
 
-fn enter_mode(input: &mut Input, start: &State) {
-    match mode(start) {
-        "select" => input.command("select_mode"),
-        "insert" => {
-            // This turns every selection backward.
-            input.command("insert_mode");
-            let is_forward = |it: Selection| it.anchor.is_some_and(|anchor| anchor < it.caret);
-            input.repeat("flip_selections", start.selections().any(is_forward).into());
-        }
-        _ => {}
-    }
+fn enter_insert_mode(input: &mut Input, start: &State) {
+    // This turns every selection backward.
+    input.command("insert_mode");
+    let is_forward = |it: Selection| it.anchor.is_some_and(|anchor| anchor < it.caret);
+    input.repeat("flip_selections", start.selections().any(is_forward).into());
 }
 
 fn set_language(input: &mut Input, language: &str) -> Result<(), String> {
