@@ -31,6 +31,17 @@ fn a_project_without_bindings_tests_and_generates_with_helixs_own_commands() {
 }
 
 #[test]
+fn a_line_end_that_is_added_for_the_cursor_is_no_finding() {
+    let Some(_) = editor("helix") else { return };
+    let suite = "target helix\ntest t\n\"|a\"\nrun delete_char_forward\n\"|\\n\"";
+    let project = Project::with(&[("a.caret", suite)]);
+    project.run(&["test", "a.caret"]).exits(0);
+    let audit =
+        project.run(&["audit", "helix", "delete_char_forward", "--tests=a.caret", "--cases=30"]);
+    audit.exits(0).says("text is only removed");
+}
+
+#[test]
 fn an_audit_holds_a_binding_to_its_docs_and_a_comparison_finds_a_changed_option() {
     let Some(program) = editor("helix") else { return };
     let config = "[targets.project]\nkind = 'helix'\nprelude = \"keys.normal.Y = 'delete_selection'\"\n\

@@ -51,6 +51,19 @@ fn names_alone_make_claims() {
 }
 
 #[test]
+fn the_name_tells_whether_moving_the_selection_moves_text() {
+    check(
+        "cursorWordLeft",
+        "Move the selection one word to the left.",
+        "text_unchanged never_forward",
+    );
+    check("selectOn", "Move the selection head one line down.", "text_unchanged never_backward");
+    // It may stop at the indentation, from either side.
+    check("selectHome", "Move the selection head to the previous line boundary.", "text_unchanged");
+    check("dragLeft", "Move the selection one word to the left.", "");
+}
+
+#[test]
 fn prose_makes_claims() {
     for (doc, expected) in [
         (

@@ -76,15 +76,23 @@ pub fn with_ascii(state: &State) -> State {
     })
 }
 
-/// Changes the letters of each word of one or two, other than a keyword, an escape or a tag. A
-/// command may know a longer word, such as `true`.
+/// Changes the letters of each word of one or two, other than a keyword, an escape, a tag or the
+/// prefix of a string. A command may know a longer word, such as `true`.
 fn in_short_words(state: &State, change: impl Fn(char) -> char) -> State {
     const KEYWORDS: [&str; 12] =
         ["do", "or", "as", "of", "on", "no", "if", "fi", "in", "is", "fn", "eq"];
     let old: Vec<char> = state.text().chars().collect();
     let is_part = |c: &char| c.is_alphanumeric() || chars::is_mark(*c) || "\\&<?".contains(*c);
+    let mut end = 0;
     let words = old.chunk_by(|a, b| is_part(a) && is_part(b)).flat_map(|word| {
+        let before = &old[..end];
+        end += word.len();
+        let is_prefix =
+            matches!(word, ['b' | 'f' | 'r' | 'u'] | ['b' | 'f', 'r'] | ['r', 'b' | 'f'])
+                && matches!(old.get(end), Some('"' | '\''));
         let is_plain = word.len() <= 2
+            && !is_prefix
+            && !before.ends_with(&['<', '/'])
             && word.iter().all(char::is_ascii_alphabetic)
             && !KEYWORDS.contains(&&*String::from_iter(word));
         let change = &change;

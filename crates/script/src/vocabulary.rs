@@ -63,8 +63,7 @@ pub const PROPERTIES: &[Property] = properties! {
     at_word_start, "the caret lands at the start of a word", |_, b| word_sides(b, b.caret()) == (false, true);
     at_word_end, "the caret lands at the end of a word", |_, b| word_sides(b, covered_end(b)) == (true, false);
     at_any_word_start, "the caret lands where some editor would start a word", |_, b| is_any_word_edge(b, b.caret(), around(b).1.chars().next());
-    at_any_word_end, "the caret lands where some editor would end a word",
-        |_, b| is_any_word_edge(b, covered_end(b), b.split_at(covered_end(b)).0.chars().next_back());
+    at_any_word_end, "the caret lands where some editor would end a word", |_, b| at_any_word_end(b);
     at_line_start, "the caret lands at the start of a line", |_, b| line_before(b).is_empty();
     at_line_end, "the caret lands at the end of a line", at_line_end;
     at_indentation, "the caret lands after its line's indentation", at_indentation;
@@ -112,6 +111,12 @@ fn line_before(state: &State) -> &str {
 
 fn starts_at_line_end(text: &str) -> bool {
     text.is_empty() || text.starts_with('\n') || text.starts_with("\r\n")
+}
+
+/// Helix selects back as far as a word's end, where Vim takes its last character too.
+fn at_any_word_end(state: &State) -> bool {
+    let ends_at = |at| is_any_word_edge(state, at, state.split_at(at).0.chars().next_back());
+    ends_at(covered_end(state)) || state.primary().is_backward() && ends_at(state.caret())
 }
 
 /// The position after the character that the cursor covers, or else the caret.

@@ -96,6 +96,10 @@ pub(super) const EXAMPLE: &str = r"(?m)^(?<prose> *[A-Z][a-z]* [^|(\n]*)(\(.*)?\
 /// The first word of a name is its package's prefix, unless it is one of these.
 pub(super) const NO_PREFIX: &str = r"^(<MOVE>|<DELETE>|<FORWARD>|<BACKWARD>|<UNIT>|select|extend|mark|copy|yank|paste|insert|eat|rubout|clear|drag|shift|pull|push|slurp|barf|join|split|scroll|i?search|find|history|complete|toggle|cycle|smart(er)?|visual|un|not?) ";
 
+/// "Move the selection up" drags text, unless the command has such a name, as CodeMirror's have.
+pub(super) const NAMED_FOR_THE_CARET: &str = "^(cursor|caret|select) ";
+pub(super) const THE_SELECTION: &str = r"\b(moves?) the selection( head)?\b";
+
 /// Marks a later sentence as one about another case, or about where else the command may go.
 pub(super) const OTHER_CASE: &str = r"\b(if|when|whenever|where there|unless|otherwise|else|except|instead|already|again|may|might|can)\b|^(on|at|in|inside|from|with|past|after|before|between|failing|given|should)\b|\b(it|caret) (also |then )?(<MOVE>|lands|ends)\b|^(also |then )?<MOVE>\b";
 /// Where the first sentence turns to another case.

@@ -65,7 +65,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         says: r"\b(backwards?|previous|preceding|prior|left(wards?)?|upwards?)\b|\bback (to the (start|end)|one|by|over|<AMOUNT>)\b|\b(lines? (up|above)|up <AMOUNT> lines?)\b|\bback$|\bbefore caret\b",
         named: r"\b(backwards?|prev|previous|left)\b",
         unless: "<HEDGE>",
-        unless_first: r"\b(forwards?|next|following|right|ahead|matching)\b|after caret|indentation|non-?(blank|whitespace)|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>",
+        unless_first: r"\b(forwards?|next|following|right|ahead|matching)\b|after caret|indentation|line boundar|non-?(blank|whitespace)|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>",
         unless_later: r"\b(<FORWARD>|levels? up|(to|(stops?|lands?|ends) at) (the |its )?(very )?(end|last|bottom))\b",
         ..claim(&[Motion], "never_forward", Scope::Onward)
     },

@@ -41,14 +41,17 @@ impl Wording {
                 sentences.extend(split_sentences(paragraph));
             }
         }
-        let said: Vec<String> =
+        let name = name_words(&command.name);
+        let mut said: Vec<String> =
             sentences.iter().map(|sentence| affirmed(&normalised(sentence))).collect();
+        if matches(phrases::NAMED_FOR_THE_CARET, &name) {
+            said.iter_mut().for_each(|it| *it = replaced(phrases::THE_SELECTION, it, "$1 caret"));
+        }
         let summary = said.first().cloned().unwrap_or_default();
         let later = said.iter().skip(1).filter(|sentence| matches(phrases::OTHER_CASE, sentence));
         let aside = with_regex(phrases::ASIDE, |regex| {
             regex.find(&summary).map(|found| summary[found.start()..].to_owned())
         });
-        let name = name_words(&command.name);
         // One word says too little: `tab-next` is no motion.
         let short_name = match name.split_once(' ') {
             Some((_, rest)) if rest.contains(' ') && !matches(phrases::NO_PREFIX, &name) => rest,

@@ -61,8 +61,11 @@ pub(super) fn seeks_nothing(_: &Command, seen: &Observation) -> bool {
     seen.step().args().iter().all(|value| value.as_text().is_none_or(str::is_empty))
 }
 
+/// Helix leaves select mode after an edit, also when there was nothing to edit.
 pub(super) fn acted(_: &Command, seen: &Observation) -> bool {
-    seen.after().is_some_and(|after| after != seen.before())
+    let (before, Some(after)) = (seen.before(), seen.after()) else { return false };
+    let was_selecting = before.side.get(MODE).and_then(Value::as_text) == Some("select");
+    after != before && !(was_selecting && after.same_text_and_selections(before))
 }
 
 pub(super) fn moved(_: &Command, seen: &Observation) -> bool {

@@ -32,6 +32,11 @@ use Kind::*;
 
 /// Where two begin at the same word, the earlier row wins.
 const VERBS: &[(Kind, &str)] = &[
+    // These look like edits, but act on the selections themselves, or search.
+    (
+        Other,
+        r"\b(remove|trim)s? ([a-z]+ ){0,2}selections\b|\b(split|remove primary) selections?\b|\breverse search",
+    ),
     (
         Surround,
         r"\b(<DELETE>|change|add|replace)s? ([a-z]+ ){0,2}(surround|enclos|wrapp|<BRACKET>|quotes|pair)|\b(un|re)?(wrap|surround|enclose)s?\b|\b(splice|split)s?\b",

@@ -108,7 +108,7 @@ const BACKWARD: &str = r"\b(backwards?|back|previous|prev|preceding|left(wards?)
 const NOT_FORWARD: &str =
     r"\b(<BACKWARD>|back|matching|position|mark|change|history)\b|<ONE FEWER>";
 const NOT_BACKWARD: &str =
-    r"\b(<FORWARD>|matching|position|mark|change|history|indentation)\b|<ONE FEWER>";
+    r"\b(<FORWARD>|matching|position|mark|change|history|indentation|line boundary)\b|<ONE FEWER>";
 const WORD: &str = r"\b(char|character|(sub-?)?word|symbol)s?\b";
 const LINE: &str = r"\blines?\b";
 const SIMPLE_UNIT: &str = r"\b(char|character|(sub-?)?word|line|sentence|paragraph)s?\b";
@@ -162,7 +162,7 @@ pub(super) static HABITS: &[Row] = &[
         ..habit("keeps_distant_words", EDITS, &[edited, once, has_distant_words]) },
     Row { says: LINE, not: MORE_THAN_A_LINE, unless: "<HEDGE>|<LIST>|balanc",
         ..habit("keeps_distant_lines", EDITS, &[edited, once, has_distant_lines]) },
-    Row { says: r"\bwords?\b", not: r"\b(lines?|<LIST>|<BACKWARD>)\b", name: "word_keeps_lines", plain: &[],
+    Row { says: r"\bwords?\b", not: r"\b(lines?|<LIST>|<BACKWARD>|behind|before caret|whitespace)\b", name: "word_keeps_lines", plain: &[],
         meaning: "deleting one word from inside it keeps the lines",
         ..habit("same_line_count", &[Deletion], &[edited, once, no_selection, before_two_letters]) },
     Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", KNOWN, &[acted, once]) },

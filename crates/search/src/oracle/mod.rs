@@ -1,6 +1,7 @@
 //! The oracles. To add one, write its file and give it a row in [`ORACLES`].
 
 mod context;
+mod conveniences;
 mod editing_laws;
 mod editor_code;
 mod failure;

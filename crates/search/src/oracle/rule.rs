@@ -4,6 +4,7 @@ use caretcheck_core::{Error, Value};
 use caretcheck_script::vocabulary;
 
 use super::context::Context;
+use super::conveniences;
 use super::interface::{CheckResult, Oracle, Oracles};
 use crate::finding::{Basis, Finding, OracleInfo};
 use crate::observation::Observation;
@@ -81,6 +82,12 @@ impl Oracle for Rule {
         };
         let reason = match cx.holds(&self.code, &scene)? {
             Ok(true) => return Ok(CheckResult::Held),
+            Ok(false)
+                if self.oracle.only_suspects()
+                    && conveniences::shows_one(scene.before, scene.after, cx.abilities.cursor) =>
+            {
+                return Ok(CheckResult::NotApplicable);
+            }
             Ok(false) => format!("it should hold that {}", self.meaning),
             Err(_) if self.oracle.only_suspects() => return Ok(CheckResult::NotApplicable),
             Err(why) => format!("the contract cannot be decided: {why}"),
