@@ -44,6 +44,22 @@ fn it_conforms() {
 }
 
 #[test]
+fn the_real_bugs_still_show() {
+    let Some(project) = project(&[]) else { return };
+    for (suite, package, bugs) in [
+        ("codemirror", "@codemirror/commands", 4),
+        ("codemirror-emmet", "@emmetio/codemirror6-plugin", 2),
+        ("codemirror-continue", "@valtown/codemirror-continue", 1),
+        ("codemirror-markdown-commands", "codemirror-markdown-commands", 1),
+    ] {
+        let suite = repo(&format!("corpus/bugs/{suite}.caret"));
+        let args =
+            ["test", "--json", "--jobs=1", &suite, &format!("--load=node_modules/{package}")];
+        assert_eq!(counts(without_browser(&project, &args)), [0, 0, bugs], "{suite}");
+    }
+}
+
+#[test]
 fn what_needs_no_screen_runs_without_a_browser() {
     let Some(project) = project(&[]) else { return };
     let args = ["test", "--json", "--jobs=1", &repo("corpus/codemirror/state.caret")];

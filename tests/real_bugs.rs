@@ -80,6 +80,20 @@ fn those_of_neovim_0_7_are_gone_in_0_12() {
 }
 
 #[test]
+fn those_of_helix() {
+    if version_among("helix", &["helix 25.07.1"]).is_some() {
+        assert_eq!(shown_and_fixed("helix", &[]), (1, 0));
+    }
+}
+
+#[test]
+fn those_of_prompt_toolkit() {
+    if let Some(target) = crate::conform::prompt_toolkit() {
+        assert_eq!(shown_and_fixed("prompt-toolkit", &["--target", &target]), (3, 0));
+    }
+}
+
+#[test]
 fn the_scorer_tells_a_bug_that_is_found_from_one_that_is_only_shown() {
     let (Some(_), Some(_)) = (editor("git"), editor("python3")) else { return };
     let library = |crash: &str, mark: &str| {
