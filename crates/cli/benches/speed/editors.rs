@@ -64,8 +64,11 @@ pub(crate) fn kakoune(folder: &Path) {
     );
 }
 
+/// Helix is far slower than the others, so it gets fewer cases.
 pub(crate) fn helix(folder: &Path) {
-    let cases = cases(&write_starts(folder), "move_next_word_start");
+    let starts: Vec<_> = (0..CASES / 20).map(start).collect();
+    fs::write(folder.join("cases.json"), serde_json::to_string(&starts).unwrap()).unwrap();
+    let cases = cases(&starts, "move_next_word_start");
     fs::write(folder.join("bare-helix.py"), include_str!("bare-helix.py")).unwrap();
     let mut helix = driver_named("helix").unwrap().open(None, &Launch::default()).unwrap();
     let mut bare = Command::new("python3");
@@ -128,7 +131,7 @@ fn against_bare_loop(target: &mut dyn Target, cases: &[Case], baseline: &str, ba
         let (results, seconds) = timed(|| run_all(target, cases).unwrap());
         let sum: usize = results.iter().map(|ran| ran.as_ref().unwrap().before(1).caret()).sum();
         assert_eq!(sum.to_string(), bare_sum, "the two sides disagree");
-        [seconds, bare_seconds.parse().unwrap()].map(|seconds| CASES as f64 / seconds)
+        [seconds, bare_seconds.parse().unwrap()].map(|seconds| cases.len() as f64 / seconds)
     });
 }
 
