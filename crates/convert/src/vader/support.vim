@@ -75,7 +75,11 @@ function! s:fill(home, lines, filetype) abort
   execute 'buffer!' a:home.buffer
   execute 'setlocal modifiable filetype=' . a:filetype
   silent %delete _
-  call setline(1, a:lines)
+  " Folds that depend on the next line come out otherwise if the text is set all at once.
+  for row in range(len(a:lines))
+    call append(row, a:lines[row])
+  endfor
+  silent $delete _
   execute "normal! \<C-\>\<C-N>gg0"
   let &undolevels = &undolevels
 endfunction
