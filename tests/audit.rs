@@ -43,7 +43,7 @@ fn the_whole_loop_ends_clean_whether_the_fix_moves_or_refuses() {
 
         project.write("lib.rhai", library(fix));
         project.run(&["test", "findings"]).exits(0);
-        audit(&project, &[])
+        audit(&project, &["--verbose"])
             .exits(0)
             .says("no longer shows")
             .says("with 99% confidence")
@@ -97,7 +97,7 @@ fn existing_tests_can_be_audited_alone() {
     let unfit =
         "test k\n\"|\"\nkeys \"b\"\nunchanged\ntest n\n\"|\"\nrun backward_word 1\nunchanged\n";
     project.write("a.caret", format!("{tests}{unfit}"));
-    let run = project.run(&["audit", "lib.rhai", "--tests", "a.caret", "--out", "none"]);
+    let run = project.run(&["audit", "lib.rhai", "--tests", "a.caret", "--out", "none", "-v"]);
     run.says("1 test with no `run` step").says("1 step of the given tests that could not be run");
 }
 
@@ -139,7 +139,10 @@ fn a_line_mover_may_add_lines_only_where_it_runs_out_of_them() {
         Project::with(&[("lib.rhai", &library)])
             .run(&["audit", "lib.rhai", "--cases", "3000", "--seed", "1"])
     };
-    adding("count > 1 && count >= this.line_count").exits(0);
+    let at_the_end = adding("count > 1 && count >= this.line_count");
+    assert!(
+        at_the_end.stdout.contains("cases") && !at_the_end.stdout.contains("keeps the same lines")
+    );
     adding("count == 2").exits(1).says("keeps the same lines");
 }
 

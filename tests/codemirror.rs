@@ -82,7 +82,7 @@ fn what_needs_a_screen_runs_in_a_browser_or_is_skipped_by_name() {
     let skipped =
         without_browser(&project, &args).says("`cursorLineDown` needs a browser for layout");
     assert_eq!(skipped.json()["skipped"], 8);
-    without_browser(&project, &["fuzz", "codemirror", "cursorLine[US]*", "--cases=50"])
+    without_browser(&project, &["fuzz", "codemirror", "cursorLine[US]*", "--cases=50", "-v"])
         .says("could not start or go on, as in: `cursorLineUp` needs a browser for layout");
 }
 

@@ -133,7 +133,7 @@ fn mistakes_name_the_file_and_the_cause() {
         ("[targets.mine\n", "caretcheck.toml:1:14: "),
         ("[target.mine]\nkind = 'std'", "unknown field `target`"),
         ("[targets.mine]\nload = 'a.rhai'", "missing field `kind`"),
-        ("[targets.mine]\nkind = 'vim'", "`emacs`"),
+        ("[targets.mine]\nkind = 'nano'", "`emacs`"),
         ("[targets.mine]\nkind = 'rhai'", "`load = "),
         ("[targets.mine]\nkind = 'cmd'", "toml:1:10: kind `cmd` needs a `program`"),
         (

@@ -351,3 +351,50 @@ fn commands_that_crash_at_one_line_are_one_finding() {
         assert_eq!(found, [r#""a" ["b"]"#, r#""c" []"#]);
     }
 }
+
+#[test]
+fn a_default_search_spends_its_cases_where_behaviour_is_still_new() {
+    let library = "fn home() { this.point = 0; }
+        fn scatter() {
+            this.point = (this.point * 7 + this.len * 3) % (this.len + 1);
+            this.insert(this.point, this.slice(0, this.len % 3));
+        }";
+    let project = Project::with(&[("lib.rhai", library)]);
+    let cases = |flags: &str| -> Vec<u64> {
+        let report =
+            project.shell(&format!("caretcheck fuzz lib.rhai {flags} --seed 1 --json")).json();
+        assert_eq!(report["complete"], true);
+        report["commands"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["cases"].as_u64().unwrap())
+            .collect()
+    };
+    let settled = cases("--jobs 1");
+    assert!(settled[0] <= 1000 && settled[1] > settled[0], "{settled:?}");
+    assert_eq!(cases("--jobs 2"), settled);
+    assert_eq!(cases("home --cases 2500"), [2500]);
+}
+
+#[test]
+fn a_long_search_announces_a_finding_before_its_report() {
+    let project = Project::with(&[("lib.rhai", "fn left() { this.point -= 1; }")]);
+    let run = project.shell("caretcheck fuzz lib.rhai --seed 1 --time 2s").exits(1);
+    assert_eq!(run.stderr.matches("so far, in left: ").count(), 1, "{run:?}");
+}
+
+#[test]
+fn the_table_of_a_large_library_has_rows_only_for_what_needs_a_look() {
+    let plain: String =
+        (0..25).map(|n| format!("fn end_{n}() {{ this.point = this.len; }}\n")).collect();
+    let library = plain + "fn idle() {}\nfn left() { this.point -= 1; }";
+    let project = Project::with(&[("lib.rhai", &library)]);
+    let run =
+        project.shell("caretcheck fuzz lib.rhai --seed 1 --cases 40 --generator swarm").exits(1);
+    let table = run.stdout.lines().skip_while(|line| !line.starts_with("command "));
+    let rows: Vec<_> = table.take(4).map(|row| row.split("  ").next().unwrap()).collect();
+    assert_eq!(rows, ["command", "idle", "left", "25 others"]);
+    assert!(run.stdout.starts_with("CRASH left") && !run.stdout.contains("class"), "{run:?}");
+    run.says("it changed nothing in any case");
+}

@@ -65,7 +65,11 @@ fn a_terminal_gets_colour_unless_it_is_turned_off() {
 #[test]
 fn a_pipe_gets_no_colour_no_progress_and_no_ideas() {
     let run = project().shell(AUDIT).exits(1);
-    assert!(!run.stdout.contains([ESCAPE, '\r']) && run.stderr.is_empty(), "{run:?}");
+    assert!(
+        !run.stdout.contains([ESCAPE, '\r']) && !run.stderr.contains([ESCAPE, '\r']),
+        "{run:?}"
+    );
+    assert!(run.stderr.lines().all(|line| line.starts_with("so far")), "{run:?}");
     let run = project().run(&["test", "--filter", "passes"]).exits(0);
     assert_eq!([run.stdout, run.stderr], ["1 passed, 0 failed\n", ""]);
     assert!(project().run(&["commands", "commands.rhai"]).stdout.ends_with("\n2 commands\n"));

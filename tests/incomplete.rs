@@ -45,7 +45,7 @@ fn the_bound_counts_only_cases_that_a_check_applied_to() {
 
 #[test]
 fn cases_that_a_setup_rejects_are_counted() {
-    let setup = "--setup 'if this.len > 3 { throw `too long`; }'";
+    let setup = "--setup 'if this.len > 3 { throw `too long`; }' --verbose";
     fuzz("", setup).1.exits(0).says("could not start or go on, as in: the setup failed: too long");
 }
 

@@ -139,7 +139,7 @@ fn captured_tests_and_references_have_the_language() {
     project.shell(&format!("caretcheck gen {flags} --cases 5 --search 30 -o a.caret")).exits(0);
     assert_eq!(project.read("a.caret").matches("  language python\n").count(), 5);
     project.run(&["test"]).exits(0).says("5 passed");
-    let against = format!("caretcheck fuzz {flags} --cases 30 --against emacs");
+    let against = format!("caretcheck fuzz {flags} --cases 30 --against emacs -v");
     project.shell(&against).exits(0).says("agreement with the reference");
 }
 
@@ -185,7 +185,7 @@ fn a_plugin_that_asks_for_a_parser_costs_no_restarts() {
     let plugin = "vim.api.nvim_create_user_command('Parse', function() \
         pcall(function() vim.treesitter.get_parser(0):parse() end) vim.cmd('normal! x') end, {})";
     let project = Project::with(&[("parse.lua", plugin)]);
-    let flags = "--load parse.lua --language c --language python --cases 10 --jobs 1";
+    let flags = "--load parse.lua --language c --language python --cases 10 --jobs 1 -v";
     let report = project.shell(&format!("caretcheck fuzz nvim :Parse {flags}")).exits(0).stdout;
     assert!(report.contains("10 cases") && !report.contains("restart"), "{report}");
 }
@@ -208,6 +208,6 @@ fn a_contract_may_use_what_only_the_mode_of_the_language_defines() {
     let package = "(defun home () \"Go home.\n@check (integerp python-indent-offset)\" \
         (interactive) (goto-char 1))";
     let project = Project::with(&[("home.el", package)]);
-    let fuzz = "caretcheck fuzz emacs home --load home.el --language python --cases 10 --jobs 1";
+    let fuzz = "caretcheck fuzz emacs home --load home.el --language python --cases 10 --jobs 1 -v";
     project.shell(fuzz).exits(0).says("@check (integerp python-indent-offset)");
 }

@@ -44,7 +44,7 @@ fn init_then_fuzz_runs_an_operator_whole() {
         let project = Project::with(&[("lua/wrap.lua", WRAP)]);
         project.run(&["init", "nvim", "--load", "."]).exits(0);
         project.run(&["commands", "project", "Q"]).says("Q(count, motion, char)");
-        project.run(&["fuzz", "project", "--cases", "60"]).exits(0).says("edited the text");
+        project.run(&["fuzz", "project", "--cases", "60", "-v"]).exits(0).says("edited the text");
     }
 }
 
@@ -56,6 +56,9 @@ fn configured_parameters_replace_those_that_were_found() {
                       [targets.project.docs.Q]\nparams = ['keys [\"l*\"]']\n";
         let project = Project::with(&[("lua/wrap.lua", WRAP), ("caretcheck.toml", config)]);
         project.run(&["commands", "project", "Q"]).says("Q(count, keys)");
-        project.run(&["fuzz", "project", "Q", "--cases", "30"]).exits(0).says("edited the text");
+        project
+            .run(&["fuzz", "project", "Q", "--cases", "30", "-v"])
+            .exits(0)
+            .says("edited the text");
     }
 }

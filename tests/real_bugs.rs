@@ -96,9 +96,9 @@ fn those_of_prompt_toolkit() {
 #[test]
 fn the_scorer_tells_a_bug_that_is_found_from_one_that_is_only_shown() {
     let (Some(_), Some(_)) = (editor("git"), editor("python3")) else { return };
-    let library = |crash: &str, mark: &str| {
+    let library = |crash: &str, sign: &str| {
         format!(
-            "fn hop() {{ this.point = {crash}; }}\nfn mark() {{ this.insert(0, \"{mark}\"); }}\nfn stay() {{ this.point = 0; }}"
+            "fn hop() {{ this.point = {crash}; }}\nfn sign() {{ this.insert(0, \"{sign}\"); }}\nfn stay() {{ this.point = 0; }}"
         )
     };
     let entry = |command: &str, result: &str| {
@@ -109,7 +109,7 @@ fn the_scorer_tells_a_bug_that_is_found_from_one_that_is_only_shown() {
     };
     let project = Project::with(&[
         ("set/hop.toml", &entry("hop", "a|")),
-        ("set/mark.toml", &entry("mark", "#a|")),
+        ("set/sign.toml", &entry("sign", "#a|")),
         ("set/stay.toml", &entry("stay", "|a")),
     ]);
     let score = "$REPO/corpus/real-bugs/score.py clones --set set --cases 100";
@@ -124,14 +124,14 @@ fn the_scorer_tells_a_bug_that_is_found_from_one_that_is_only_shown() {
         printed.lines().map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     let expected = [
         "hop stated found shown differs other findings: 0",
-        "mark stated shown differs other findings: 0",
+        "sign stated shown differs other findings: 0",
         "stay other findings: 0",
     ];
     assert_eq!(rows[..3], expected);
     assert!(rows[3].contains(r#""bugs": 3, "stated": 2, "found": 1, "shown": 2, "differs": 2"#));
     assert_eq!(project.shell("git -C clones/tiny status --short").exits(0).stdout, "");
 
-    let judged = format!("{score} --bug mark --measure found --judge asked --keep work");
+    let judged = format!("{score} --bug sign --measure found --judge asked --keep work");
     project.shell(&judged).exits(3).says(r#""waiting": 1, "errors": 0, "tokens a command": 0}"#);
     let prompt = std::fs::read_dir(project.path("asked")).unwrap().next().unwrap().unwrap();
     let reply = prompt.file_name().into_string().unwrap().replace("prompt.md", "reply.json");

@@ -65,7 +65,7 @@ fn contracts_grammars_and_accepted_differences_apply() {
     let audit = "caretcheck audit mine forward_word --cases 100 --grammar calls.bnf --against std";
     project.shell(&format!("{audit} --differences differences.toml")).exits(0);
     project.shell(audit).exits(1);
-    let checked = "caretcheck audit mine forward_word --cases 100 --contracts contracts.toml";
+    let checked = "caretcheck audit mine forward_word --cases 100 --contracts contracts.toml -v";
     project.shell(checked).exits(0).says("the contract for “Never moves backward.” is met");
 }
 

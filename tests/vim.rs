@@ -51,7 +51,10 @@ fn init_then_every_search_on_a_plugin_in_a_folder_with_an_awkward_name() {
     project.run(&["test"]).exits(0);
     project.run(&["commands", "project", "Q"]).says("Q(count, motion, char)");
     let few = ["--cases", "60", "--jobs", "1"];
-    project.run(&[&["fuzz", "project", "Q"], &few[..]].concat()).exits(0).says("edited the text");
+    project
+        .run(&[&["fuzz", "project", "Q", "-v"], &few[..]].concat())
+        .exits(0)
+        .says("edited the text");
     project.run(&[&["audit", "project", "Zb"], &few[..]].concat()).exits(1).says("SUSPECT Zb");
 }
 
@@ -60,7 +63,7 @@ fn a_block_that_cuts_through_a_tab_is_no_suspect() {
     let Some(_) = editor("vim") else { return };
     let test = "test a\n  \"«a\\tb\\naa|»\"\n  with mode visual-block\n  run d\n  ?\n";
     let project = Project::with(&[("a.caret", test)]);
-    project.run(&["audit", "vim", "d", "--tests", "a.caret"]).exits(0).says("only removed");
+    project.run(&["audit", "vim", "d", "--tests", "a.caret", "-v"]).exits(0).says("only removed");
 }
 
 #[test]

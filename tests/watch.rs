@@ -34,7 +34,8 @@ impl Watcher {
         let lines =
             std::iter::repeat_with(|| self.lines.recv_timeout(Duration::from_secs(60)).unwrap());
         let round = lines.take_while(|line| !line.starts_with("Watching"));
-        let round = round.filter(|line| !line.is_empty() && !line.starts_with([' ', 'F']));
+        let round = round
+            .filter(|line| !line.is_empty() && !line.starts_with(' ') && !line.contains("FAILED"));
         assert_eq!(round.collect::<Vec<_>>().join("; "), expected);
     }
 

@@ -7,8 +7,8 @@ use caretcheck_core::Error;
 use caretcheck_format::{Notation, Origin, Settings, Test, print_settings, print_test};
 use caretcheck_runner::TargetSpec;
 use caretcheck_search::{
-    DEFAULT_CASES, Finding, Options, Pick, Progress, Subject, Targets, learn_languages, search,
-    without_duplicates,
+    DEFAULT_CASES, Finding, Options, Pick, Progress, Subject, Targets, Until, learn_languages,
+    search, without_duplicates,
 };
 
 use crate::capture::{captured_test, case_settings, finding_test};
@@ -35,9 +35,14 @@ pub fn generate(
     folder: Option<&Path>,
     progress: impl FnMut(Progress) -> Result<(), Error>,
 ) -> Result<Generated, Error> {
+    // A generator that is named may grow its cases from the classes.
+    let only_picks = options.pick == Pick::Random
+        && options.cases.is_none()
+        && options.material.generators.is_empty();
+    let until = if only_picks { Until::Picked } else { Until::AllCases };
     let least = if options.pick == Pick::Diverse { DEFAULT_CASES } else { 200 };
     let cases = options.cases.or(Some(least.max(4 * options.picks as u64)));
-    let mut options = Options { cases, sweep: false, ..options };
+    let mut options = Options { cases, until, sweep: false, ..options };
     let mut target = spec.open()?;
     let mut commands = target.commands(globs)?;
     target.learn(&mut commands)?;

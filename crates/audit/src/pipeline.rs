@@ -9,7 +9,7 @@ use caretcheck_core::{Abilities, Case, Command, Error, Globs, stable_hash};
 use caretcheck_runner::style::count;
 use caretcheck_runner::{TargetSpec, TestFile};
 use caretcheck_search::{
-    Basis, CommandResult, Finding, Options, Progress, Subject, Targets, check_language,
+    Basis, CommandResult, Finding, Options, Progress, Subject, Targets, Until, check_language,
     fold_shared_causes, learn_languages, search, without_duplicates,
 };
 
@@ -84,6 +84,10 @@ pub fn run(
         if reviewer.is_dry_run() {
             store = Store::default();
         }
+    }
+    // A judge's picks get better with every case, and two targets may differ in any of them.
+    if reviewer.is_some() || request.targets.reference.is_some() {
+        request.options.until = Until::AllCases;
     }
     let mut warnings = not_converted(&tests);
     let (mut subjects, examples, reference) = subjects(&mut request, &given, &mut warnings)?;
@@ -265,10 +269,17 @@ impl Run<'_> {
     fn search(
         &mut self,
         tests: &[TestFile],
-        progress: impl FnMut(Progress) -> Result<(), Error>,
+        mut progress: impl FnMut(Progress) -> Result<(), Error>,
     ) -> Result<Vec<CommandResult>, Error> {
         let Request { targets, options, .. } = self.request;
-        let results = search(targets, &self.subjects, options, progress)?;
+        let is_approved = |finding: &Finding| {
+            let subject = self.subjects.iter().find(|it| it.command.name == finding.command);
+            subject.is_some_and(|it| self.store.approval(finding, &it.command).is_some())
+        };
+        let results = search(targets, &self.subjects, options, |mut so_far| {
+            so_far.new_findings.retain(|finding| !is_approved(finding));
+            progress(so_far)
+        })?;
         let found = results.iter().flat_map(|it| &it.findings).chain(&self.examples.findings);
         self.add_findings(found.cloned().collect())?;
         refuse_broken_reference(&results)?;

@@ -38,6 +38,8 @@ struct Worker {
 struct Shared {
     progress: Mutex<Progress>,
     abandoned: AtomicBool,
+    /// Whether the editor of the running case has been built.
+    is_built: AtomicBool,
 }
 
 #[derive(Default)]
@@ -45,7 +47,7 @@ struct Progress {
     /// The thread's folder in `/proc`, where there is one.
     task: String,
     done: Vec<Result<Trace, Rejection>>,
-    /// The running case up to its running step; none while its editor is built.
+    /// The running case up to its running step. Most have one step, and are spared this copy.
     running: Option<Trace>,
 }
 
@@ -76,7 +78,12 @@ impl<E: Editor> Target for Guarded<E> {
         ABANDONED.fetch_add(1, Ordering::Relaxed);
         give_way(&stuck.task);
         let why = format!("no result within {TIMEOUT:?}");
-        let steps = cases.get(stuck.done.len()).map_or(0, |case| case.steps.len());
+        let case = cases.get(stuck.done.len());
+        let steps = case.map_or(0, |case| case.steps.len());
+        if let (Some(case), true) = (case, worker.shared.is_built.load(Ordering::Relaxed)) {
+            let side = self.abilities().side.overlaid(&case.start.side);
+            stuck.running.get_or_insert(Trace::new(case.start.clone().with_side(side), Vec::new()));
+        }
         stuck.done.push(match stuck.running {
             Some(mut trace) if trace.outcomes.len() < steps => {
                 trace.outcomes.push(Outcome::Hang(why));
@@ -105,7 +112,13 @@ impl Worker {
             shared.progress().task = task.display().to_string();
             for batch in inbox {
                 for case in batch.iter().take_while(|_| !shared.abandoned.load(Ordering::Relaxed)) {
-                    let report = |so_far: &Trace| shared.progress().running = Some(so_far.clone());
+                    shared.is_built.store(false, Ordering::Relaxed);
+                    let report = |so_far: &Trace| {
+                        shared.is_built.store(true, Ordering::Relaxed);
+                        if !so_far.outcomes.is_empty() {
+                            shared.progress().running = Some(so_far.clone());
+                        }
+                    };
                     let result = target.run_case(case, report);
                     let mut progress = shared.progress();
                     progress.running = None;

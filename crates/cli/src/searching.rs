@@ -144,6 +144,10 @@ impl Bar {
         self.0.suspend(print);
     }
 
+    pub(crate) fn elapsed(&self) -> Duration {
+        self.0.elapsed()
+    }
+
     pub(crate) fn clear(&self) {
         self.0.finish_and_clear();
     }

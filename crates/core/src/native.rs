@@ -30,7 +30,7 @@ impl<E> Clone for RustTarget<E> {
 impl<E: Editor> Default for RustTarget<E> {
     fn default() -> Self {
         Self {
-            abilities: Abilities { in_process: true, ..E::features().0 },
+            abilities: Abilities { in_process: true, cheap_cases: true, ..E::features().0 },
             commands: BTreeMap::new(),
         }
     }

@@ -153,6 +153,8 @@ pub struct Abilities {
     pub in_process: bool,
     /// Whether a hang costs milliseconds, rather than a time-out and a restart.
     pub cheap_hangs: bool,
+    /// Whether running a case costs less than drawing it does.
+    pub cheap_cases: bool,
     /// What a judge is told of this editor's habits. None for an editor with no tradition of its own.
     pub conventions: Option<&'static str>,
 }
@@ -210,6 +212,7 @@ impl Abilities {
             languages: false,
             in_process: false,
             cheap_hangs: false,
+            cheap_cases: false,
             conventions: None,
         }
     }

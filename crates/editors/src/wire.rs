@@ -147,6 +147,7 @@ impl<'a> Hello<'a> {
             languages: self.languages,
             in_process: false,
             cheap_hangs: false,
+            cheap_cases: false,
             conventions: None,
         }
     }

@@ -17,6 +17,8 @@ use crate::shape::{EDGE, PUNCTUATION, Text, coarse, fill, kind, runs};
 #[derive(Debug, Clone)]
 pub(crate) struct Behaviour {
     pub class: u64,
+    /// Its class, whatever lines it reached.
+    pub visible_class: u64,
     /// Sorted, each once.
     pub features: Vec<Feature>,
     /// What is added to the size of its case, since a reader could tell little from it.
@@ -338,7 +340,7 @@ pub(crate) fn describe(
             before.side.changed_since(&start.side).iter().fold(0, |all, (key, _)| hash((all, key)));
         let selection = before.primary().anchor.map(|anchor| caret.cmp(&anchor));
         describer.add(0.0, ("reached", before.same_text(start), keys, selection, old.0.is_empty()));
-        return Some(describer.finish(hash((effect, several_carets))));
+        return Some(describer.finish(hash((effect, several_carets)), 0));
     }
     describer.add(USEFUL, path);
     // Neighbouring places are the two sides of a branch, or a loop's test and its body.
@@ -420,13 +422,14 @@ pub(crate) fn describe(
         describer.add(ESSENTIAL * 4.0, ("own text", context(&old, caret)));
     }
     let path = if in_process { path } else { 0 };
-    Some(describer.finish(hash((effect, context(&old, caret), context(&new, after.caret()), path))))
+    Some(describer.finish(hash((effect, context(&old, caret), context(&new, after.caret()))), path))
 }
 
 impl Describer<'_> {
-    fn finish(mut self, class: u64) -> Behaviour {
+    fn finish(mut self, visible_class: u64, path: u64) -> Behaviour {
         self.features.sort_unstable();
         self.features.dedup();
-        Behaviour { class, features: self.features, surcharge: self.surcharge }
+        let class = hash((visible_class, path));
+        Behaviour { class, visible_class, features: self.features, surcharge: self.surcharge }
     }
 }

@@ -87,6 +87,11 @@ pub(crate) fn is_open(tally: &Tally) -> bool {
     tally.failed < 10 || tally.failed * RARE <= 4 * tally.tried
 }
 
+/// Whether its failures would still be rare if it held in all the rest of so many `tries`.
+pub(crate) fn may_be_rare(tally: &Tally, tries: usize) -> bool {
+    tally.failed * RARE <= tries as u64
+}
+
 fn nearly_always(tally: &Tally) -> bool {
     tally.tried >= ENOUGH && tally.failed * RARE <= tally.tried
 }

@@ -12,6 +12,7 @@ mod duplicates;
 mod explore;
 mod finding;
 mod generate;
+mod growth;
 mod observation;
 mod options;
 mod oracle;
@@ -36,7 +37,7 @@ pub use generate::{
     learn_languages,
 };
 pub use observation::Observation;
-pub use options::{DEFAULT_CASES, KEPT_RANDOM, Options, Pick, Shard};
+pub use options::{DEFAULT_CASES, KEPT_RANDOM, Options, Pick, Shard, Until};
 pub use oracle::{CLAIM, DIFFERENCE_KINDS, EXAMPLE, HABIT, Habit, JUDGE, UNWANTED, oracle_named};
 pub use schedule::{Progress, search};
 pub use subject::{Accepted, Pairing, Rule, Subject};

@@ -16,6 +16,7 @@ pub struct Options {
     pub seed: u64,
     /// How many to generate for each command. With none, the search goes on until `time` is up.
     pub cases: Option<u64>,
+    pub until: Until,
     pub time: Option<Duration>,
     pub jobs: usize,
     pub shard: Option<Shard>,
@@ -42,6 +43,7 @@ impl Options {
         Self {
             seed,
             cases: Some(DEFAULT_CASES),
+            until: Until::AllCases,
             time: None,
             jobs: pool::default_jobs(),
             shard: None,
@@ -62,10 +64,23 @@ impl Options {
         if self.keeps_runs { self.picks.max(KEPT_RANDOM) } else { self.picks }
     }
 
-    /// With neither limit, each command gets the default number of cases.
+    /// With neither limit, each command is searched until it settles. A shard cannot know when the
+    /// whole command has, so it runs its share of the default number.
     pub fn limited(self, cases: Option<u64>, time: Option<Duration>) -> Self {
-        Self { cases: cases.or(time.is_none().then_some(DEFAULT_CASES)), time, ..self }
+        let settles = cases.is_none() && time.is_none() && self.shard.is_none();
+        let until = if settles { Until::Settled } else { Until::AllCases };
+        Self { cases: cases.or(time.is_none().then_some(DEFAULT_CASES)), until, time, ..self }
     }
+}
+
+/// What ends a command's search.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Until {
+    AllCases,
+    /// It has stopped showing anything new. One that has not gets some of the cases that others saved.
+    Settled,
+    /// There are enough random picks. No others are drawn, and none is sorted into a class.
+    Picked,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! Cuts each command's cases into chunks, and deals them out to shards.
 
 use crate::explore::{Chunk, Task};
-use crate::options::{Options, Shard};
+use crate::growth::{Growth, extra_cases};
+use crate::options::{DEFAULT_CASES, Options, Shard, Until};
 
 /// A small first chunk gives every command some cases before any gets many.
 const FIRST_CHUNK: u64 = 1000;
@@ -13,6 +14,7 @@ pub(crate) struct Plan {
     generated: Vec<bool>,
     /// For each task. None means no end.
     cases: Option<u64>,
+    until: Until,
     sweep: bool,
     shard: Shard,
     /// Whether each shard takes a part of every chunk, since there are too few to go round.
@@ -27,8 +29,8 @@ impl Plan {
 
     fn of(generated: Vec<bool>, options: &Options) -> Self {
         let shard = options.shard.unwrap_or(Shard { index: 0, count: 1 });
-        let plan =
-            Self { generated, cases: options.cases, sweep: options.sweep, shard, splits: false };
+        let Options { cases, until, sweep, .. } = *options;
+        let plan = Self { generated, cases, until, sweep, shard, splits: false };
         let is_idle = |index| {
             let other = Self { shard: Shard { index, ..shard }, ..plan.clone() };
             other.chunks().all(|chunk| chunk.numbers.is_empty())
@@ -37,11 +39,16 @@ impl Plan {
     }
 
     /// Round by round, a chunk of each task. The first round has one even for a task with no cases
-    /// to generate, since it may have given ones.
+    /// to generate, since it may have given ones. Where the results decide how many cases a command
+    /// gets, this is only the first round.
     pub(crate) fn chunks(&self) -> impl Iterator<Item = Chunk> + Send + '_ {
         let cases = if self.generated.contains(&true) { self.cases.unwrap_or(u64::MAX) } else { 0 };
-        let start = |round: u64| if round == 0 { 0 } else { FIRST_CHUNK + (round - 1) * CHUNK };
-        let rounds = (0..).take_while(move |round| *round == 0 || start(*round) < cases);
+        let first_chunk = if self.until == Until::Picked { cases } else { FIRST_CHUNK };
+        let start =
+            move |round: u64| if round == 0 { 0 } else { first_chunk + (round - 1) * CHUNK };
+        let rounds = (0..).take_while(move |round| {
+            *round == 0 || start(*round) < cases && self.until == Until::AllCases
+        });
         let Shard { index, count } = self.shard;
         rounds.flat_map(move |round| {
             (0..self.generated.len()).filter_map(move |task| {
@@ -56,9 +63,35 @@ impl Plan {
                 let is_ours = self.splits || (task as u64 + round) % count == index;
                 let has_work = !numbers.is_empty() || round == 0 && first == 0;
                 let may_sweep = self.sweep && !is_thorough(round);
-                (is_ours && has_work).then_some(Chunk { task, numbers, may_sweep })
+                let growth = Growth::default();
+                (is_ours && has_work).then_some(Chunk { task, numbers, may_sweep, growth })
             })
         })
+    }
+
+    /// The chunks of a later round of a search that goes on until each command settles. `open` has
+    /// each command that has not ended, and `drawn` the cases of every command so far.
+    pub(crate) fn later_chunks(
+        &self,
+        round: usize,
+        mut open: Vec<(usize, Growth)>,
+        drawn: &[u64],
+    ) -> Vec<Chunk> {
+        open.retain(|(task, _)| self.generated[*task]);
+        let numbers = match round {
+            1 => FIRST_CHUNK..DEFAULT_CASES,
+            2 => {
+                // One that fell short has hung.
+                open.retain(|(task, growth)| !growth.is_settled && drawn[*task] >= DEFAULT_CASES);
+                let generated = drawn.iter().zip(&self.generated).filter(|(_, it)| **it);
+                let saved = generated.map(|(drawn, _)| DEFAULT_CASES.saturating_sub(*drawn)).sum();
+                DEFAULT_CASES..DEFAULT_CASES + extra_cases(saved, open.len())
+            }
+            _ => 0..0,
+        };
+        let chunk =
+            |(task, growth)| Chunk { task, numbers: numbers.clone(), may_sweep: false, growth };
+        if numbers.is_empty() { Vec::new() } else { open.into_iter().map(chunk).collect() }
     }
 
     /// For each task, its cases in this shard, or none if it has no chunk here. The first rounds

@@ -1,13 +1,16 @@
 //! Shares a search out between workers, within its budgets.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use caretcheck_core::{Command, Error, pool};
 
 use crate::explore::{Chunk, Explored, Task, explore};
+use crate::finding::Finding;
 use crate::observation::Observation;
-use crate::options::Options;
+use crate::options::{DEFAULT_CASES, Options, Until};
+use crate::oracle::ORIGINAL;
 use crate::plan::Plan;
 use crate::stats::Stats;
 use crate::subject::{Subject, ungenerable};
@@ -26,6 +29,8 @@ pub struct Progress<'a> {
     pub done: u64,
     pub planned: Option<u64>,
     pub findings: usize,
+    /// Those that this chunk was the first to show. They are not shrunk yet, and may prove to be duplicates.
+    pub new_findings: Vec<&'a Finding>,
     pub observations: &'a [Observation],
 }
 
@@ -47,7 +52,9 @@ pub fn search(
 
     let plan = Plan::new(&tasks, options);
     let planned = plan.cases_by_task();
-    let total = options.cases.map(|_| planned.iter().flatten().sum());
+    let is_fixed = options.cases.is_some() && options.until == Until::AllCases;
+    let total = is_fixed.then(|| planned.iter().flatten().sum());
+    let (mut ended, mut announced) = (vec![false; tasks.len()], BTreeSet::new());
     let mut all_stats: Vec<Stats> = tasks.iter().map(Task::empty_stats).collect();
     let work = |slot: &mut _, chunk: Chunk| {
         let worker = Worker::begin(slot, targets, (subjects, chunk.task), limit.clone())?;
@@ -58,18 +65,27 @@ pub fn search(
     };
     let (mut chunks, mut done): (Box<dyn Iterator<Item = Chunk> + Send>, _) =
         (Box::new(plan.chunks()), 0);
-    loop {
-        let mut put_off = Vec::new();
+    for round in 1.. {
+        let (mut put_off, mut open) = (Vec::new(), Vec::new());
         let due = chunks.take_while(|_| !limit.is_reached());
         pool::map_in_order(options.jobs, due, work, Worker::finish, |(index, explored)| {
-            let Some(Explored { stats, log, rest }) = explored else { return Ok(()) };
+            let Some(Explored { stats, growth, has_ended, log, rest }) = explored else {
+                return Ok(());
+            };
+            ended[index] = has_ended;
+            if !has_ended && options.until == Until::Settled {
+                open.push((index, growth));
+            }
             done += stats.counts.drawn;
             put_off.extend(rest);
             all_stats[index].merge(stats, options.random_wanted());
             let findings = all_stats.iter().map(|stats| stats.findings.len()).sum();
             let command = &subjects[index].command.name;
+            let mut new_findings = reportable(&tasks[index], &all_stats[index]);
+            new_findings.retain(|finding| announced.insert(finding.key().map(str::to_owned)));
             progress(Progress {
                 command,
+                new_findings,
                 shrinking: false,
                 done,
                 planned: total,
@@ -77,6 +93,8 @@ pub fn search(
                 observations: &log,
             })
         })?;
+        let drawn: Vec<u64> = all_stats.iter().map(|stats| stats.counts.drawn).collect();
+        put_off.extend(plan.later_chunks(round, open, &drawn));
         if put_off.is_empty() || limit.is_reached() {
             break;
         }
@@ -86,8 +104,11 @@ pub fn search(
     let (stopped, interrupted) = (limit.is_reached(), options.stop.load(Ordering::Relaxed));
     let ours = all_stats.into_iter().enumerate().filter(|(index, _)| planned[*index].is_some());
     let mut results = summarize_all(targets, subjects, &tasks, ours.collect(), options, progress)?;
-    for (result, planned) in results.iter_mut().zip(planned.into_iter().flatten()) {
+    let ours = planned.into_iter().zip(ended).filter_map(|(cases, ended)| Some((cases?, ended)));
+    for (result, (planned, has_ended)) in results.iter_mut().zip(ours) {
         let due = match options.cases {
+            _ if has_ended => 0,
+            Some(_) if options.until == Until::Settled && planned > 0 => DEFAULT_CASES,
             Some(_) => planned,
             None if interrupted => u64::MAX,
             // A run that is given only a time is done when that is up, if every command had a turn.
@@ -99,6 +120,15 @@ pub fn search(
         }
     }
     Ok(results)
+}
+
+/// The findings that would stand if the search ended here. A disagreement with an original is told
+/// from a meant one only when it has been shrunk.
+fn reportable<'a>(task: &Task, stats: &'a Stats) -> Vec<&'a Finding> {
+    let stands = |(at, finding): &&(usize, Finding)| {
+        finding.oracle != &ORIGINAL && !task.oracles[*at].support(stats.applied[*at]).is_lacking()
+    };
+    stats.findings.iter().filter(stands).map(|(_, finding)| finding).collect()
 }
 
 fn summarize_all(
@@ -115,7 +145,16 @@ fn summarize_all(
     let mut announce = |done: usize| {
         let Some(command) = names.get(done) else { return Ok(()) };
         let (done, planned) = (done as u64, Some(names.len() as u64));
-        progress(Progress { command, shrinking: true, done, planned, findings, observations: &[] })
+        let (new_findings, observations) = (Vec::new(), &[]);
+        progress(Progress {
+            command,
+            shrinking: true,
+            done,
+            planned,
+            findings,
+            new_findings,
+            observations,
+        })
     };
     let time = options.time.map(|time| time.max(LEAST_SHRINKING));
     let with_findings = all_stats.iter().filter(|(_, stats)| !stats.findings.is_empty()).count();

@@ -10,7 +10,7 @@ use crate::explore::Task;
 use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::options::{Options, Pick};
-use crate::oracle::{CheckResult, ORIGINAL, Oracle, Support};
+use crate::oracle::{CheckResult, HABIT, ORIGINAL, Oracle, Support};
 use crate::shrink::{shrink, shrink_all};
 use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
@@ -47,6 +47,8 @@ pub struct CommandResult {
     pub kept: Vec<Observation>,
     /// `file:line` of each statement that no case reached.
     pub unreached: Vec<String>,
+    /// How many lines have statements, reached or not. None are known for some targets.
+    pub lines: usize,
     /// The indices of the pairing's accepted differences that were seen.
     pub accepted_seen: BTreeSet<usize>,
     /// Why the target rejected some case, and why the reference gave no result for some.
@@ -88,14 +90,16 @@ pub(crate) fn summarize(
     let (always, nearly): (Vec<usize>, Vec<usize>) =
         discover::noteworthy(task.subject, &task.candidates, &stats.candidates)
             .partition(|index| stats.candidates[*index].failed == 0);
-    let (mut unusual, mut unreached) = (Vec::new(), Vec::new());
+    let (mut unusual, mut unreached, mut lines) = (Vec::new(), Vec::new(), 0);
     keep_rare_disagreements(task, &mut stats, false);
-    let unsupported = keep_supported(task, &mut stats);
+    let mut unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
+        unsupported.extend(drop_explained_habits(worker, task, &mut stats)?);
         unusual = exceptions(worker, task, &stats, nearly)?;
         let statements = worker.target.statements(&command.name, &stats.sites);
         let mut statements = worker.limit.unless_aborted(statements)?;
+        lines = statements.iter().map(|it| (&it.file, it.line)).collect::<BTreeSet<_>>().len();
         statements.retain(|statement| counts.ran > 0 && !reached.contains(&statement.site));
         unreached = statements.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
         unreached.dedup();
@@ -138,6 +142,7 @@ pub(crate) fn summarize(
         picks,
         kept,
         unreached,
+        lines,
         accepted_seen: stats.accepted,
         rejection: stats.rejection,
         reference_fault: stats.reference_fault,
@@ -156,6 +161,30 @@ fn keep_supported(task: &Task, stats: &mut Stats) -> Vec<String> {
         stats.findings.retain(|(at, _)| *at == first || support(*at) == Support::Unneeded);
     }
     causes
+}
+
+/// Drops each habit's finding whose case also breaks a claim or contract that has a finding already,
+/// and gives their causes.
+fn drop_explained_habits(
+    worker: &mut Worker,
+    task: &Task,
+    stats: &mut Stats,
+) -> Result<Vec<String>, Error> {
+    let (habits, others): (Vec<_>, Vec<_>) = (stats.findings.iter())
+        .filter(|(_, it)| it.compared.is_empty() && it.assertion.is_some())
+        .partition(|(_, it)| it.oracle == &HABIT);
+    let mut explained = Vec::new();
+    for (_, habit) in habits {
+        for &&(oracle, _) in &others {
+            let case = std::slice::from_ref(&habit.fault);
+            let results = worker.check(&task.oracles[oracle..=oracle], case)?.results;
+            if results.iter().flatten().any(|it| matches!(it, CheckResult::Broken(_))) {
+                explained.push(habit.cause.clone());
+            }
+        }
+    }
+    stats.findings.retain(|(_, it)| it.oracle != &HABIT || !explained.contains(&it.cause));
+    Ok(explained)
 }
 
 fn add_tallies_to_reasons(task: &Task, stats: &mut Stats) {

@@ -50,13 +50,14 @@ pub struct Targets<'a> {
 pub(crate) struct Worker<'a> {
     pub target: Box<dyn Target>,
     pub cx: Context<'a>,
-    /// While it sweeps, it tracks no hits and runs no follow-ups: both cost more than the case.
+    /// While it sweeps, it runs no follow-ups, which cost more than the case.
     pub sweeping: bool,
+    is_tracking: bool,
     pub limit: Limit,
     /// How many cases the target and the reference each get at a time.
     portions: [usize; 2],
     open: &'a OpenTarget<'a>,
-    /// The same target again, opened at the first sweep.
+    /// A target in this process cannot pause its tracking, so it is opened again without.
     untracked: Option<Box<dyn Target>>,
     reference: Option<Box<dyn Target>>,
     /// The editors of the subjects' originals, each opened when it is first needed. Where there is
@@ -146,6 +147,7 @@ impl<'a> Worker<'a> {
             target,
             cx,
             sweeping: false,
+            is_tracking: false,
             limit: Limit::default(),
             portions: [FIRST_PORTION; 2],
             open: targets.open,
@@ -155,6 +157,12 @@ impl<'a> Worker<'a> {
             any_requires: all.iter().any(|subject| !subject.command.requires.is_empty()),
             known: FxHashMap::default(),
         })
+    }
+
+    /// Whether the next cases tell which lines they reach.
+    pub(crate) fn track_hits(&mut self, is_tracking: bool) {
+        self.is_tracking = is_tracking;
+        self.target.pause_hits(!is_tracking);
     }
 
     /// Sweeping pays only where a case costs about as little as making it does.
@@ -208,7 +216,7 @@ impl<'a> Worker<'a> {
                     },
                 }
             }
-            _ if !self.sweeping => &mut self.target,
+            _ if self.is_tracking || !self.cx.abilities.in_process => &mut self.target,
             (_, Some(target)) => target,
             (_, unopened) => unopened.insert((self.open)()?),
         };

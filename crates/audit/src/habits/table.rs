@@ -115,7 +115,7 @@ const SIMPLE_UNIT: &str = r"\b(char|character|(sub-?)?word|line|sentence|paragra
 const SMALL_UNIT: &str =
     r"\b(char|character|(sub-?)?word|symbol|line|sentence|sexp|expression|argument)s?\b";
 const MORE_THAN_A_LINE: &str = r"\b(<LIST>|<BRACKET>|sentence|paragraph|buffer|file|all|every|block|defun|function|comment|string|pair|structure|balanced|indent[a-z]*|page|screen|window|column|region|until|to (the )?(next |previous )?char[a-z]*)s?\b";
-const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|until|killing|goto|go to line)s?\b";
+const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|until|killing|goto|go to line)s?\b";
 const COUNTS: &str =
     r"\[count\]|\b(count|arg|n) (times|<UNIT>)\b|\b(that many|this many|repeat count)\b";
 const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|rot13|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z";

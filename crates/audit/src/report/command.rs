@@ -33,6 +33,8 @@ pub struct CommandEntry {
     pub unrun: u64,
     pub classes: usize,
     pub late_classes: usize,
+    /// The lines of its code that have statements. None are known for some targets.
+    pub lines: usize,
     pub unreached: Vec<String>,
     /// The cases that `unreached` takes no account of.
     #[serde(default)]
@@ -95,6 +97,7 @@ impl CommandEntry {
             unrun: result.counts.unrun,
             classes: result.classes,
             late_classes: result.late_classes,
+            lines: result.lines,
             unreached: result.unreached.clone(),
             untracked: result.counts.untracked,
             checked: result.checks.iter().map(check).collect(),

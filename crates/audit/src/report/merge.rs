@@ -95,6 +95,7 @@ fn add_command(all: &mut CommandEntry, more: CommandEntry) {
     // Shards share most of their classes, and reports do not name them.
     (all.classes, all.late_classes) =
         (all.classes, all.late_classes).max((more.classes, more.late_classes));
+    all.lines = all.lines.max(more.lines);
     all.unreached.retain(|line| more.unreached.contains(line));
     all.laws.retain(|law| more.laws.contains(law));
     for check in more.checked {

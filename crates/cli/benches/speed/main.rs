@@ -2,6 +2,7 @@
 //!
 //! The two sides take turns, so that a busy machine slows both.
 
+mod defaults;
 mod editors;
 mod fuzzing;
 mod measure;
@@ -12,7 +13,11 @@ use std::path::Path;
 
 type Part = fn(&Path);
 
-const PARTS: [(&str, Part); 18] = [
+const PARTS: [(&str, Part); 22] = [
+    ("rhai-audit", defaults::rhai_audit),
+    ("emacs-audit", defaults::emacs_audit),
+    ("first-finding", defaults::first_finding),
+    ("gen", defaults::random_tests),
     ("fuzz", fuzzing::against_proptest),
     ("emacs", editors::emacs),
     ("nvim", editors::neovim),
@@ -38,7 +43,7 @@ fn main() {
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     let names = PARTS.map(|(name, _)| name);
     assert!(chosen.iter().all(|name| names.contains(&&**name)), "the parts are {names:?}");
-    println!("Medians of {} rounds. Each ratio has its range.", measure::ROUNDS);
+    println!("Medians of {} rounds. Each ratio has its range.", measure::rounds());
     for (name, part) in PARTS {
         if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
             part(tempfile::tempdir().unwrap().path());

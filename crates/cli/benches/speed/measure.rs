@@ -1,13 +1,17 @@
 //! Measures programs, and prints a figure beside its baseline.
 
 use std::fs::{self, File};
+use std::num::NonZero;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use wait4::Wait4;
 
-pub(crate) const ROUNDS: usize = 5;
+pub(crate) fn rounds() -> usize {
+    let number = |it: String| it.parse::<NonZero<usize>>().expect("CARETCHECK_ROUNDS").get();
+    std::env::var("CARETCHECK_ROUNDS").map_or(5, number)
+}
 
 pub(crate) struct Finished {
     pub printed: String,
@@ -38,13 +42,14 @@ pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 
 /// Prints one row. Each call of `round` gives the figure and its baseline.
 pub(crate) fn compare(work: &str, baseline: &str, unit: &str, mut round: impl FnMut() -> [f64; 2]) {
-    let rounds = [(); ROUNDS].map(|()| round());
+    let rounds: Vec<_> = (0..rounds()).map(|_| round()).collect();
+    let (middle, last) = (rounds.len() / 2, rounds.len() - 1);
     let sorted = |pick: fn([f64; 2]) -> f64| {
-        let mut values = rounds.map(pick);
+        let mut values: Vec<f64> = rounds.iter().copied().map(pick).collect();
         values.sort_by(f64::total_cmp);
         values
     };
-    let median = |pick| match sorted(pick)[ROUNDS / 2] {
+    let median = |pick| match sorted(pick)[middle] {
         large if large >= 100.0 => format!("{large:.0}"),
         small => format!("{small:.2}"),
     };
@@ -53,8 +58,8 @@ pub(crate) fn compare(work: &str, baseline: &str, unit: &str, mut round: impl Fn
         "{work}: {} {unit}\n    {baseline}: {}; ratio {:.3} ({:.3} to {:.3})",
         median(|[ours, _]| ours),
         median(|[_, theirs]| theirs),
-        ratios[ROUNDS / 2],
+        ratios[middle],
         ratios[0],
-        ratios[ROUNDS - 1],
+        ratios[last],
     );
 }

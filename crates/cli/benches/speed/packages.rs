@@ -1,12 +1,13 @@
 //! The commands of a plugin and of a package, in a buffer of their language.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use caretcheck_core::{Case, Selection, State, Step, run_all};
 use caretcheck_editors::{Launch, driver_named};
 
+use crate::defaults::against_older;
 use crate::editors::emacs_in;
 use crate::measure::{caretcheck, compare, finish, timed};
 
@@ -89,24 +90,14 @@ pub(crate) fn fuzz_plugin(folder: &Path) {
 }
 
 fn fuzz_plugin_with(folder: &Path, work: &str, flags: &[&str]) {
-    let Some(older) = env::var_os("CARETCHECK_BASELINE") else {
-        return println!("{work} is skipped: CARETCHECK_BASELINE names no older build");
-    };
-    let seconds = |program: &std::ffi::OsStr| {
-        // A folder of its own, so that no run meets the findings of another.
-        let folder = tempfile::tempdir_in(folder).unwrap();
-        fs::write(folder.path().join(PLUGIN.0), PLUGIN.1).unwrap();
-        let mut fuzz = Command::new(program);
-        fuzz.args(["fuzz", "nvim", "gl", "--load", PLUGIN.0, "--jobs", "1", "--seed", "1"]);
-        fuzz.args(["--setup", "vim.bo.filetype = 'lua'"]).args(flags).current_dir(folder.path());
-        let (ended, seconds) = timed(|| fuzz.stdout(Stdio::null()).stderr(Stdio::null()).status());
-        // The status 1 is for findings.
-        assert!(matches!(ended.unwrap().code(), Some(0 | 1)), "{fuzz:?} failed");
-        seconds
-    };
-    compare(work, "the older build", "s", || {
-        [env!("CARGO_BIN_EXE_caretcheck").as_ref(), &*older].map(seconds)
-    });
+    let plugin = folder.join(PLUGIN.0);
+    fs::write(&plugin, PLUGIN.1).unwrap();
+    let fuzz = ["fuzz", "nvim", "gl", "--load", plugin.to_str().unwrap()];
+    against_older(
+        folder,
+        work,
+        &[&fuzz, &["--setup", "vim.bo.filetype = 'lua'"][..], flags].concat(),
+    );
 }
 
 /// Both sides are whole programs, from their start to their exit, with one Emacs each.

@@ -6,6 +6,7 @@ pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod judge;
 mod junit;
+mod table;
 pub(crate) mod text;
 
 use std::path::PathBuf;
@@ -31,6 +32,17 @@ pub(crate) struct Reports {
     /// Print GitHub annotations for failures; in GitHub Actions this needs no asking
     #[arg(long)]
     pub github: bool,
+}
+
+/// How much of a search's report the terminal shows.
+#[derive(clap::Args, Clone, Copy)]
+pub(crate) struct Detail {
+    /// Show for each command what was checked and what was not, and the lines that no case reached
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// List the laws that always held, and every unusual case
+    #[arg(long)]
+    pub laws: bool,
 }
 
 impl Reports {
@@ -60,16 +72,16 @@ impl Reports {
         self.junit.as_deref().map_or(Ok(()), |path| junit::write(entries, path))
     }
 
-    /// Writes a search's report in every form. `laws` is whether the terminal's lists those that held.
+    /// Writes a search's report in every form.
     pub(crate) fn write_search(
         &self,
         report: &Report,
         title: &str,
-        laws: bool,
+        detail: Detail,
         output: &Output,
     ) -> Result<(), Error> {
         report.warnings.iter().for_each(|it| output.aside(paint(NOTICE, chars::visible(it))));
-        text::print(report, laws, output);
+        text::print(report, detail, output);
         self.write(&entry::of_search(report), output)?;
         self.write_page(|| html::of_search(report, title))?;
         output.json(|| report)

@@ -1,26 +1,28 @@
-//! A search's report for people: what was checked first, so that the findings end up on the screen.
+//! A search's report for people: the findings, a table of the commands, and the totals.
 
 use caretcheck_audit::report::{CommandEntry, FindingEntry, Report, describe};
 use caretcheck_core::chars::visible;
 use caretcheck_runner::style::{BAD, GOOD, NOTICE, QUIET, STRONG, labelled, paint};
-use caretcheck_search::UNWANTED;
+use caretcheck_search::{Finding, UNWANTED};
 
-use super::{coverage, judge};
+use super::{Detail, coverage, judge, table};
 use crate::output::{Output, count, shown};
 
-/// Without `--laws`.
+/// With `--verbose`, and without `--laws`.
 const UNUSUAL_SHOWN: usize = 3;
 const SENTENCES_SHOWN: usize = 6;
 
-pub(super) fn print(report: &Report, laws: bool, output: &Output) {
+pub(super) fn print(report: &Report, Detail { verbose, laws }: Detail, output: &Output) {
     let note = |style, word, text: String| {
         output.say(format!("{} {}", paint(style, word), visible(&text)))
     };
-    report.commands.iter().for_each(|entry| output.say(summary(entry, laws).trim_end()));
-    output.say("");
+    if verbose || laws {
+        report.commands.iter().for_each(|entry| output.say(summary(entry, laws).trim_end()));
+        output.say("");
+    }
     let listed = match (laws, report.findings.len()) {
         (true, _) => usize::MAX,
-        (false, 0) => UNUSUAL_SHOWN,
+        (false, 0) if verbose => UNUSUAL_SHOWN,
         (false, _) => 0,
     };
     for unusual in report.unusual.iter().take(listed) {
@@ -48,8 +50,9 @@ pub(super) fn print(report: &Report, laws: bool, output: &Output) {
     for difference in &report.vanished {
         note(NOTICE, "vanished", format!("an accepted difference did not show: {difference}"));
     }
+    output.say(table::of(report));
     let held: usize = report.commands.iter().map(|entry| entry.laws.len()).sum();
-    if !laws && held + report.unusual.len() > 0 {
+    if verbose && !laws && held + report.unusual.len() > 0 {
         let (held, odd) =
             (count(held, "undeclared law"), count(report.unusual.len(), "unusual case"));
         output.say(paint(
@@ -61,18 +64,26 @@ pub(super) fn print(report: &Report, laws: bool, output: &Output) {
     report.judge.iter().for_each(|judged| judge::say_totals(judged, output));
 }
 
+/// One line, for a finding of a search that is still running.
+pub(crate) fn early_notice(finding: &Finding) -> String {
+    let reason = finding.reason.lines().next().unwrap_or_default();
+    paint(QUIET, visible(&format!("so far, in {}: {reason}", finding.command)))
+}
+
 /// A command's name, and how much of its behaviour the cases reached.
 pub(crate) fn heading(entry: &CommandEntry) -> String {
     let name = paint(STRONG, visible(&entry.name));
     if let Some(why) = &entry.skipped {
         return format!("{name}: {}, {}", paint(NOTICE, "skipped"), visible(why));
     }
-    let (cases, classes) =
-        (count(entry.cases as usize, "case"), count(entry.classes, "behaviour class"));
-    let mut line = match entry.late_classes {
-        0 => format!("{name}: {cases}, {classes} (none new in the last tenth)"),
-        late => format!("{name}: {cases}, {classes} (still appearing: {late} in the last tenth)"),
-    };
+    let mut line = format!("{name}: {}", count(entry.cases as usize, "case"));
+    if entry.classes > 0 {
+        line += &format!(", {}", count(entry.classes, "behaviour class"));
+        line += &match entry.late_classes {
+            0 => " (none new in the last tenth)".to_owned(),
+            late => format!(" (still appearing: {late} in the last tenth)"),
+        };
+    }
     let percent = |part: u64| part.saturating_mul(100) / entry.cases.max(1);
     match (entry.acted, entry.edited) {
         (None, _) => {}

@@ -54,6 +54,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
         (request.tests, request.contracts) = (args.tests.clone(), args.contracts.clone());
         if !args.tests.is_empty() {
             request.options.cases = Some(args.search.cases.unwrap_or(0));
+            request.options.until = caretcheck_search::Until::AllCases;
         }
         if has_judge && !args.search.generators.has_seed() {
             request.options.seed = SEED;

@@ -12,11 +12,13 @@ use crate::args::{Selection, duration, inputs_of_target, typed};
 use crate::destinations::{Destination, Kind};
 use crate::log::Log;
 use crate::output::{Output, Status, shell_word, shown};
-use crate::reports::{Lcov, Reports};
+use crate::reports::{Detail, Lcov, Reports, text};
 use crate::searching::{Bar, Generators};
 
 /// How many cases of each command a page shows.
 const EXAMPLES: usize = 30;
+/// A run that is over by then announces no findings before its report.
+const QUICK_RUN: Duration = Duration::from_millis(500);
 
 /// Search for crashes, hangs, broken contracts and laws, and differences from another target
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ const EXAMPLES: usize = 30;
 pub(crate) struct Args {
     #[command(flatten)]
     pub selection: Selection,
-    /// Cases for each command [default: 6000, or as many as fit in --time]
+    /// Cases for each command [default: until it shows nothing new, or as many as fit in --time]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=10_000_000_000))]
     pub cases: Option<u64>,
     /// Stop after this long, such as 30s or 5m
@@ -44,9 +46,8 @@ pub(crate) struct Args {
     /// Write every observation to this file, as a line of JSON each
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
-    /// List the laws that always held, and every unusual case
-    #[arg(long)]
-    pub laws: bool,
+    #[command(flatten)]
+    pub detail: Detail,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
@@ -183,11 +184,12 @@ pub(crate) fn search(
     let options = Options {
         shard: args.shard,
         // Beside a reference, the laws would take most of a slow editor's time and tell little.
-        discover: against.is_none() || args.laws,
+        discover: against.is_none() || args.detail.laws,
         picks: if args.reports.wants_page() { EXAMPLES } else { 0 },
         log: args.log.is_some(),
-        ..args.generators.options(&spec)?.limited(args.cases, args.time)
+        ..args.generators.options(&spec)?
     };
+    let options = options.limited(args.cases, args.time);
     let mut log = args.log.as_deref().map(Log::create).transpose()?;
     let open = || spec.open();
     let open_reference = reference.as_ref().map(|(reference, label)| {
@@ -207,8 +209,13 @@ pub(crate) fn search(
         // Said first, so that even a run that is killed can be repeated.
         bar.say_above(|| output.aside(format!("seed {}", request.options.seed)));
     }
+    let mut notices = Vec::new();
     let report = caretcheck_audit::run(request, reviewer, |progress| {
         bar.show(&progress);
+        notices.extend(progress.new_findings.iter().map(|it| text::early_notice(it)));
+        if bar.elapsed() > QUICK_RUN {
+            notices.drain(..).for_each(|notice| bar.say_above(|| output.aside(notice)));
+        }
         log.as_mut().map_or(Ok(()), |log| log.add(&progress))
     })?;
     bar.clear();
@@ -216,7 +223,7 @@ pub(crate) fn search(
     if let Some(why) = report.why_nothing_ran() {
         return Err(Error::new(why));
     }
-    args.reports.write_search(&report, args.selection.target(), args.laws, output)?;
+    args.reports.write_search(&report, args.selection.target(), args.detail, output)?;
     args.lcov.write(output)?;
     let (out, suite) = (shell_word(&args.out), shell_word(&args.suite));
     if report.findings.iter().any(|finding| !finding.filed) {

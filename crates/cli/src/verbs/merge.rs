@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use caretcheck_core::Error;
 
 use crate::output::{Output, Status};
-use crate::reports::Reports;
+use crate::reports::{Detail, Reports};
 
 /// Combine the --json reports of the shards of one fuzz or audit
 #[derive(clap::Args)]
@@ -11,15 +11,14 @@ use crate::reports::Reports;
 pub(crate) struct Args {
     #[arg(value_name = "REPORT", required = true)]
     pub paths: Vec<PathBuf>,
-    /// List the laws that always held, and every unusual case
-    #[arg(long)]
-    laws: bool,
+    #[command(flatten)]
+    detail: Detail,
     #[command(flatten)]
     pub reports: Reports,
 }
 
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let report = caretcheck_audit::report::merge(&args.paths)?;
-    args.reports.write_search(&report, "merged shards", args.laws, output)?;
+    args.reports.write_search(&report, "merged shards", args.detail, output)?;
     Ok(Status::of(&report))
 }

@@ -41,6 +41,21 @@ impl Explorer<'_, '_> {
         Ok(batch)
     }
 
+    /// Leaves out the turns of the generators that enumerate, or grow from earlier cases.
+    pub(super) fn draw_independent(
+        &mut self,
+        from: &mut CaseGenerator,
+        numbers: Range<u64>,
+    ) -> Result<Batch, Error> {
+        let mut batch = Batch::default();
+        for number in numbers {
+            if !from.grows_at(number) {
+                batch.extend(self.draw(from, number)?.filter(|it| it.1 != Provenance::Guided));
+            }
+        }
+        Ok(batch)
+    }
+
     pub(super) fn draw_swept(
         &mut self,
         from: &mut CaseGenerator,

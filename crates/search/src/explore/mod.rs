@@ -11,8 +11,9 @@ use caretcheck_core::{Case, Command, Error, Step, stable_hash};
 
 use crate::discover;
 use crate::generate::{CaseGenerator, Hints, Language, Provenance};
+use crate::growth::Growth;
 use crate::observation::Observation;
-use crate::options::{DEFAULT_CASES, Options};
+use crate::options::{DEFAULT_CASES, Options, Until};
 use crate::oracle::{Oracles, oracles_of};
 use crate::stats::Stats;
 use crate::steering::Steering;
@@ -27,6 +28,11 @@ const EDITOR_BATCH: usize = 50;
 const SWEPT_BATCH: usize = 1000;
 /// Tracking slows an editor's case by up to a half, so only the first of each chunk have it.
 const EDITOR_TRACKED: u64 = 1000;
+/// A command that seldom acts, or a check that seldom applies, shows little that is new because it
+/// has seen too little. It does not settle before it has had these, or the cases in all.
+const FEWEST_ACTED: u64 = 100;
+const FEWEST_APPLIED: u64 = 30;
+const MOST_CASES_FOR_THOSE: u64 = 2000;
 
 /// A subject, with everything about it that all its chunks share.
 pub(crate) struct Task<'a> {
@@ -72,6 +78,8 @@ pub(crate) struct Chunk {
     /// Whether it is swept, where that pays: each text is run from many carets, and the costly
     /// classes and laws are left to the other chunks.
     pub may_sweep: bool,
+    /// What the earlier chunks showed, where the search goes on until the command settles.
+    pub growth: Growth,
 }
 
 struct Explorer<'a, 'b> {
@@ -79,6 +87,7 @@ struct Explorer<'a, 'b> {
     task: &'a Task<'a>,
     options: &'a Options,
     stats: Stats,
+    growth: Growth,
     log: Vec<Observation>,
     /// Cases that showed something new, from which others grow.
     useful: Vec<Case>,
@@ -97,6 +106,9 @@ struct Explorer<'a, 'b> {
 
 pub(crate) struct Explored {
     pub stats: Stats,
+    pub growth: Growth,
+    /// Whether the command needs no further chunk.
+    pub has_ended: bool,
     /// Every observation, if they are logged.
     pub log: Vec<Observation>,
     /// The part of the chunk that its turn had no time for.
@@ -116,26 +128,24 @@ pub(crate) fn explore(
     let seed = stable_hash(&format!("{} {} {}", options.seed, numbers.start, command.name));
     let (abilities, material) = (worker.cx.abilities.clone(), &options.material);
     let mut generator = CaseGenerator::new(seed, command, &task.hints, abilities, material, others);
-    let sweeping = chunk.may_sweep && worker.can_sweep() && material.generators.is_empty();
-    worker.sweeping = sweeping;
-    let batch_size = match worker.cx.abilities.in_process {
-        true if sweeping => SWEPT_BATCH,
-        true => BATCH,
-        false => EDITOR_BATCH,
-    };
+    let can_sweep = worker.can_sweep() && material.generators.is_empty();
+    // Where cases are cheap, a command that has settled still gets the rest of them.
+    let sweeps_the_rest = can_sweep && worker.cx.abilities.cheap_cases;
     let most_hangs = worker.most_hangs();
+    // More cases than these would slow a run down, and add little to "nearly always".
+    let discovered_in = if options.until == Until::Settled { 1 } else { DEFAULT_CASES };
     let mut explorer = Explorer {
         worker,
         task,
         options,
         stats: task.empty_stats(),
+        growth: chunk.growth.clone(),
         log: Vec::new(),
         useful: Vec::new(),
         undone: 0,
         killing: None,
         steering: Steering::default(),
-        // More cases than the default would slow a long run down, and add little to "nearly always".
-        discovering: options.discover && numbers.start < DEFAULT_CASES,
+        discovering: options.discover && numbers.start < discovered_in,
         excluded: BTreeSet::new(),
         law_sample: Vec::new(),
         turn_ends,
@@ -147,9 +157,22 @@ pub(crate) fn explore(
     }
     let mut next = numbers.start;
     while next < numbers.end && explorer.stats.counts.hangs < most_hangs && !explorer.must_stop() {
+        let sweeping =
+            can_sweep && chunk.may_sweep || sweeps_the_rest && explorer.growth.is_settled;
+        if !sweeping && (explorer.growth.is_settled || explorer.has_its_picks()) {
+            break;
+        }
+        explorer.worker.sweeping = sweeping;
+        let batch_size = match explorer.worker.cx.abilities.in_process {
+            true if sweeping => SWEPT_BATCH,
+            true => BATCH,
+            false => EDITOR_BATCH,
+        };
         let size = (numbers.end - next).min(batch_size as u64);
         let batch = if sweeping {
             explorer.draw_swept(&mut generator, next..next + size)?
+        } else if options.until == Until::Picked {
+            explorer.draw_independent(&mut generator, next..next + size)?
         } else {
             explorer.draw_guided(&mut generator, next..next + size)?
         };
@@ -158,15 +181,19 @@ pub(crate) fn explore(
         explorer.stats.counts.drawn += size;
         explorer.stats.counts.classed += if sweeping { 0 } else { size };
         next += size;
+        explorer.growth.is_settled |= explorer.has_settled(next);
     }
+    explorer.worker.sweeping = false;
     if explorer.discovering && !explorer.must_stop() {
         explorer.try_candidate_laws()?;
     }
-    let was_cut_short = next < numbers.end && explorer.stats.counts.hangs < most_hangs;
-    let Explorer { mut stats, log, .. } = explorer;
+    let has_ended = explorer.growth.is_settled && !sweeps_the_rest || explorer.has_its_picks();
+    let was_cut_short =
+        next < numbers.end && explorer.stats.counts.hangs < most_hangs && !has_ended;
+    let Explorer { mut stats, growth, log, .. } = explorer;
     worker.take_events().into_iter().for_each(|event| stats.count_event(event, 1));
     let rest = was_cut_short.then(|| Chunk { numbers: next..numbers.end, ..chunk.clone() });
-    Ok(Explored { stats, log, rest })
+    Ok(Explored { stats, growth, has_ended, log, rest })
 }
 
 /// Cases, and where each came from.
@@ -182,6 +209,24 @@ impl Explorer<'_, '_> {
         let has_begun = self.stats.counts.ran + self.stats.counts.drawn > 0;
         self.worker.limit.is_reached()
             || has_begun && self.turn_ends.is_some_and(|it| Instant::now() >= it)
+    }
+
+    /// After this many cases of the command.
+    fn has_settled(&self, cases: u64) -> bool {
+        let Stats { counts, applied, .. } = &self.stats;
+        let has_seen_little = counts.acted < FEWEST_ACTED
+            || applied.iter().any(|it| (1..FEWEST_APPLIED).contains(&it.cases));
+        let owes_a_check = self.task.oracles.iter().zip(applied).any(|(oracle, applied)| {
+            applied.cases == 0 && !oracle.info().only_suspects() && oracle.label().is_some()
+        });
+        self.options.until == Until::Settled
+            && self.growth.has_stopped()
+            && !(has_seen_little && cases < MOST_CASES_FOR_THOSE)
+            && !(owes_a_check && cases < DEFAULT_CASES)
+    }
+
+    fn has_its_picks(&self) -> bool {
+        self.options.until == Until::Picked && self.stats.random.len() >= self.options.picks
     }
 
     fn validate_oracles(&mut self) -> Result<(), Error> {
@@ -238,9 +283,9 @@ impl Explorer<'_, '_> {
                     all.filter(|(case, _)| !case.steps.iter().any(is_excluded)).unzip();
             }
             // Follow-ups and shrinking have no use for hits.
-            self.worker.target.pause_hits(untracked);
+            self.worker.track_hits(!untracked && !self.worker.sweeping);
             let results = self.worker.observe_some(&mut waiting, false)?;
-            self.worker.target.pause_hits(true);
+            self.worker.track_hits(false);
             self.stats.counts.untracked += if untracked { results.len() as u64 } else { 0 };
             may_exclude = matches!(results.last(), Some(Ok(last)) if last.trace().hung());
             for (provenance, result) in provenances.drain(..results.len()).zip(results) {

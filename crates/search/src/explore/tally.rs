@@ -9,12 +9,16 @@ use super::Explorer;
 use crate::duplicates::keep_clearest;
 use crate::generate::Provenance;
 use crate::observation::Observation;
+use crate::options::Until;
 use crate::oracle::{CheckResult, ORIGINAL, Support};
 use crate::outline::kills_one_of_several_words;
 use crate::{behaviour, discover};
 
 /// Each relation that nobody declared is tried on this many cases of a chunk.
 const LAW_SAMPLE: usize = 160;
+const EDITOR_LAW_SAMPLE: usize = 80;
+/// After each such part of the sample, those that have failed too often are given up.
+const LAW_PORTION: usize = 20;
 /// A law that the documentation suggests is tried on every case until it has applied to this many.
 /// If it usually held, it then shares the cases out with the other such laws.
 const FIRST_SAMPLE: u64 = 40;
@@ -107,7 +111,10 @@ impl Explorer<'_, '_> {
             return;
         }
         stats.sites.extend(seen.trace().hits.iter().map(|hit| hit.site));
-        let Some(after) = seen.after() else { return self.steering.note(seen, false) };
+        let Some(after) = seen.after() else {
+            self.growth.note(None, &seen.trace().hits);
+            return self.steering.note(seen, false);
+        };
         stats.counts.refused += u64::from(seen.outcome().is_signal());
         stats.counts.acted += u64::from(after != seen.before());
         stats.counts.edited += u64::from(!after.same_text(seen.before()));
@@ -115,8 +122,12 @@ impl Explorer<'_, '_> {
         if self.worker.sweeping {
             return;
         }
+        if self.options.until == Until::Picked {
+            return stats.keep_random(seen, self.options.picks);
+        }
         let in_process = self.worker.cx.abilities.in_process;
         let behaviour = behaviour::describe(seen, provenance, &self.task.hints, in_process);
+        self.growth.note(behaviour.as_ref().map(|it| it.visible_class), &seen.trace().hits);
         let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
         if is_new {
             self.useful.push(seen.case().clone());
@@ -134,7 +145,8 @@ impl Explorer<'_, '_> {
             return;
         }
         let several_carets = !seen.case().start.others().is_empty();
-        let room = if several_carets { LAW_SAMPLE + LAW_SAMPLE / 4 } else { LAW_SAMPLE };
+        let sample = if in_process { LAW_SAMPLE } else { EDITOR_LAW_SAMPLE };
+        let room = if several_carets { sample + sample / 4 } else { sample };
         if is_independent && self.law_sample.len() < room {
             self.law_sample.push(seen.clone());
         }
@@ -152,19 +164,25 @@ impl Explorer<'_, '_> {
     }
 
     pub(super) fn try_candidate_laws(&mut self) -> Result<(), Error> {
-        let laws = &self.task.candidates[PROPERTIES.len()..];
-        let checked = self.worker.check(laws, &self.law_sample)?;
-        let tallies = &mut self.stats.candidates[PROPERTIES.len()..];
-        for (tally, results) in tallies.iter_mut().zip(checked.results) {
-            for (seen, result) in self.law_sample.iter().zip(results) {
-                match result {
-                    CheckResult::Broken(_) => tally.count(Some(seen)),
-                    CheckResult::Held => tally.count(None),
-                    CheckResult::NotApplicable | CheckResult::Accepted(_) => {}
+        let sample = std::mem::take(&mut self.law_sample);
+        for index in PROPERTIES.len()..self.task.candidates.len() {
+            for portion in sample.chunks(LAW_PORTION) {
+                let tally = &mut self.stats.candidates[index];
+                if !discover::may_be_rare(tally, 2 * sample.len()) {
+                    break;
                 }
+                let checked = self.worker.check(&self.task.candidates[index..=index], portion)?;
+                for (seen, result) in portion.iter().zip(checked.results.into_iter().flatten()) {
+                    match result {
+                        CheckResult::Broken(_) => tally.count(Some(seen)),
+                        CheckResult::Held => tally.count(None),
+                        CheckResult::NotApplicable | CheckResult::Accepted(_) => {}
+                    }
+                }
+                self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
             }
         }
-        self.check(&checked.failed_follow_ups, Tallying::Uncounted)
+        Ok(())
     }
 }
 

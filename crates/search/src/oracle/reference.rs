@@ -58,8 +58,12 @@ impl Oracle for Pairing {
     ) -> Result<CheckResult, Error> {
         let [theirs] = more else { return Ok(CheckResult::NotApplicable) };
         let Some((kind, expected)) = difference(seen, theirs) else { return Ok(CheckResult::Held) };
+        // A difference at a further caret is of the kind `selection`, even if nothing is selected.
+        let mut states = seen.after().into_iter().chain(expected.state());
+        let only_carets = kind == "selection"
+            && states.all(|state| state.selections().all(|it| it.anchor.is_none()));
         for (index, accepted) in self.accepted.iter().enumerate() {
-            if accepted.kind.as_deref().is_none_or(|accepted| accepted == kind)
+            if accepted.kind.as_deref().is_none_or(|it| it == kind || it == "caret" && only_carets)
                 && cx.applies(accepted.when.as_deref(), seen)?
             {
                 return Ok(CheckResult::Accepted(index));
