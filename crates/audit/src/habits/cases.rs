@@ -274,9 +274,13 @@ pub(super) fn cursor_cannot_follow(runs: &Runs) -> bool {
     some_step_was_idle(runs) || runs[0].after().is_some_and(at_line_end)
 }
 
-/// A backslash that comes to escape something else is a claim's own finding.
-pub(super) fn has_backslash(runs: &Runs) -> bool {
-    runs.iter().any(|run| run.before().text().contains('\\'))
+/// A backslash that comes to escape something else is a claim's own finding. And a target that has
+/// no language may have another idea of strings than ours.
+pub(super) fn may_be_read_otherwise(runs: &Runs) -> bool {
+    runs.iter().map(|run| run.before()).any(|before| {
+        before.text().contains('\\')
+            || before.text().contains('"') && before.syntax().comments.is_empty()
+    })
 }
 
 /// A kill that removes nothing visible, or spares a bracket, is no test of how kills join.

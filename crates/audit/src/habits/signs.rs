@@ -49,7 +49,7 @@ const VERBS: &[(Kind, &str)] = &[
     ),
     (
         Case,
-        r"\b(upcase|downcase|capitali[sz]e|(upper|lower|title|camel|snake|kebab|pascal) ?case|underscore|(toggle|swap|switch|invert) (the )?case)",
+        r"\b(upcase|downcase|capitali[sz]e|(upper|lower|title|camel|snake|kebab|pascal) ?case|underscore\b|(toggle|swap|switch|invert) (the )?case)",
     ),
     (Encoding, r"\b(en|de)code|\b(un)?escape\b"),
     (Number, r"\b(in|de)crement"),

@@ -168,7 +168,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", KNOWN, &[acted, once]) },
     Row { not: FAR, needs: holds_lines, ..at_times("@law local", &[Surround, Slurp, Comment, Case, Encoding, Number, Duplication], &[acted, once]) },
     Row { says: r"\b(<LIST>|<BRACKET>|slurp|barf|splice|raise)\b", unless: "unbalanc|force|ignor", not: r"\b(insert|open|close|region)\b",
-        usual_share: Some(0.97), is_harmless: has_backslash, ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once]) },
+        usual_share: Some(0.97), is_harmless: may_be_read_otherwise, ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once]) },
 
     // It does what its kind does.
     Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
@@ -216,8 +216,8 @@ pub(super) static HABITS: &[Row] = &[
         ..habit("!unchanged || mode_unchanged", &[Change], &[is_modal, inside_a_word]) },
 
     // Counts, repeats and inverses.
-    Row { plain_says: COUNTS, needs: counts, ..at_times("@law count_matters", COUNTED, &[no_selection, before_two_letters]) },
-    Row { name: "count_matters_in_a_selection", plain_says: COUNTS, needs: counts, ..at_times("@law count_matters", &[Reorder, Motion], &[selection]) },
+    Row { plain_says: COUNTS, needs: counts, is_harmless: some_step_was_idle, ..at_times("@law count_matters", COUNTED, &[no_selection, before_two_letters]) },
+    Row { name: "count_matters_in_a_selection", plain_says: COUNTS, needs: counts, is_harmless: some_step_was_idle, ..at_times("@law count_matters", &[Reorder, Motion], &[selection]) },
     Row { mentions: COUNTS, is_harmless: repeats_differ_harmlessly, usual_share: Some(0.95),
         needs: counts, ..if_usual("@law repeats", &[Motion, Deletion, Slurp, Reorder], &[no_selection]) },
     Row { says: r"\btoggle", not: "cycle", is_harmless: restored_but_for_space, ..if_usual("@law toggles", ANY, &[stays_put, only_added]) },
@@ -231,7 +231,8 @@ pub(super) static HABITS: &[Row] = &[
     Row { relative: Some(Relative::ObjectAndOperator), is_harmless: agree_but_for_space, ..if_usual("@law selects_then", &[Deletion], &[once, off_empty_lines]) },
     Row { relative: Some(Relative::Motion), is_harmless: cursor_cannot_follow, usual_share: Some(0.95), unless: "<HEDGE>|<BRACKET>|<LIST>",
         ..if_usual("@law removes_crossed", &[Deletion], &[once]) },
-    Row { relative: Some(Relative::Opposite), is_harmless: ran_out_of_objects, usual_share: Some(0.95), ..if_usual("@law same_stops", &[Motion], &[once, no_selection]) },
+    Row { says: r"\b((sub-?)?word|symbol|sexp|expression)s?\b", relative: Some(Relative::Opposite),
+        is_harmless: ran_out_of_objects, usual_share: Some(0.95), ..if_usual("@law same_stops", &[Motion], &[once, no_selection]) },
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
     Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },

@@ -14,7 +14,7 @@ pub(super) static EDITING_LAWS: &[Relation] = &[
     Relation { name: "acts", meaning: "it does something in the middle of a text",
         assertion: "!unchanged", runs: given_room },
     Relation { name: "count_matters", meaning: "a count of 2 differs from a count of 1 in the middle of a text",
-        assertion: "after != first", runs: counts_compared },
+        assertion: "after != first || second == first", runs: counts_compared },
     Relation { name: "toggles", meaning: "running it twice restores the text",
         assertion: "after.text == start.text", runs: |run| after_an_edit(run, run.seen.step().clone()) },
     Relation { name: "undone_by", meaning: "`OTHER` afterwards restores the text",
@@ -57,8 +57,10 @@ fn counts_compared(run: &FirstRun) -> Option<Vec<Case>> {
     if run.takes_position() || !run.acted() {
         return None;
     }
-    let counted = |n| Some(run.variant(reshape::with_room(run.start()), vec![run.with_count(n)?]));
-    Some(vec![counted(1)?, counted(2)?])
+    let (once, twice) = (run.with_count(1)?, run.with_count(2)?);
+    // The second run tells whether the text has a further object for the count to reach.
+    let steps = [vec![once.clone()], vec![once.clone(), once], vec![twice]];
+    Some(steps.map(|steps| run.variant(reshape::with_room(run.start()), steps)).into())
 }
 
 fn after_an_edit(run: &FirstRun, next: Step) -> Option<Vec<Case>> {
