@@ -36,9 +36,6 @@ pub(crate) struct Asking {
     /// How many requests are on their way at once
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=256))]
     concurrency: u16,
-    /// How many commands one request may be about, if they are small
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..))]
-    commands_per_request: u16,
     /// How long one attempt at a request may take
     #[arg(long, value_name = "TIME", default_value = "10m", value_parser = duration)]
     judge_timeout: Duration,
@@ -48,14 +45,14 @@ pub(crate) struct Asking {
     /// Where answers are saved
     #[arg(long, value_name = "DIR", default_value = ".caretcheck-cache")]
     cache: PathBuf,
-    /// Search and ask again, even where an answer is saved
+    /// Start again, without the answers and searches that are saved
     #[arg(long, requires = "judge")]
     fresh: bool,
 }
 
 impl Asking {
     /// From now on Ctrl-C stops the asking, and keeps what has arrived.
-    pub(crate) fn open(&self) -> Result<Judge, Error> {
+    pub(crate) fn open(&self, questioning: Option<&Questioning>) -> Result<Judge, Error> {
         let options = Options {
             base_url: self.base_url.clone(),
             cache: self.cache.clone(),
@@ -64,7 +61,7 @@ impl Asking {
             max_tokens_total: self.max_tokens_total,
             max_reply_tokens: self.max_reply_tokens.into(),
             concurrency: self.concurrency.into(),
-            commands_per_request: self.commands_per_request.into(),
+            commands_per_request: questioning.map_or(1, |it| it.commands_per_request.into()),
             timeout: self.judge_timeout,
             retries: self.retries.into(),
         };
@@ -97,6 +94,9 @@ pub(crate) struct Questioning {
     /// How many cases of each command the judge reads
     #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u16).range(1..))]
     judge_cases: u16,
+    /// How many commands one request may be about, if they are small
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..))]
+    commands_per_request: u16,
     /// How often each suspect is asked about again, both as it is and negated
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=10))]
     rechecks: u8,

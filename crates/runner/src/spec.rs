@@ -60,8 +60,8 @@ impl Configured {
 
 /// The ways to name a target, for `--help`.
 pub fn target_help() -> String {
-    let (plain, named) = (editor_names().join(", "), editor_names().join(":PROGRAM, "));
-    format!("std, FILE.rhai, {plain}, {named}:PROGRAM, cmd:PROGRAM, or a name in {CONFIG_FILE}")
+    let editors = editor_names().join(", ");
+    format!("std, FILE.rhai, {editors}, EDITOR:PROGRAM, cmd:PROGRAM, or a name in {CONFIG_FILE}")
 }
 
 impl TargetSpec {

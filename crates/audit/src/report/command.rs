@@ -122,10 +122,10 @@ impl CommandEntry {
         let unapplied = self.checked.iter().find(|check| check.declared && check.cases == 0);
         let matters = self.named || most_are_idle;
         Some(match (self.death(), &self.skipped, unapplied) {
-            _ if self.unfinished => format!(
-                "it was stopped after {}, or the judge has not answered; run it again, with more --time if that ran out",
-                count(self.cases as usize, "case")
-            ),
+            // With no count of cases, so that all such commands share one line of the report.
+            _ if self.unfinished => {
+                "it was stopped early, or waits for the judge; run it again, with more --time if that ran out".into()
+            }
             (Some(Repeated { event, .. }), ..) => {
                 format!("there was {event}; look for state that the program keeps from one case to the next")
             }

@@ -46,7 +46,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     plan.contracts_for_all = args.contracts.is_some();
     let progress = &|done, all| bar.say(format!("{done} of {all} commands judged"));
     let has_judge = args.asking.judge != JudgeSpec::Offline;
-    let judge = has_judge.then(|| args.asking.open()).transpose()?;
+    let judge = has_judge.then(|| args.asking.open(Some(&args.questioning))).transpose()?;
     let mut reviewer = judge.map(|judge| JudgeReviewer { judge, plan, progress });
     let reviewer = reviewer.as_mut().map(|reviewer| reviewer as _);
     let status = fuzz::search(&args.search, reviewer, &bar, output, |request| {

@@ -57,7 +57,7 @@ impl Args {
 pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     let baseline = args.baseline.as_deref().map(Calibration::read).transpose()?;
     let plan = args.questioning.plan(&args.asking)?;
-    let mut judge = args.asking.open()?;
+    let mut judge = args.asking.open(Some(&args.questioning))?;
     let globs = Globs::new(args.globs.clone(), Vec::new());
     let search =
         Options { jobs: args.jobs.get(), stop: interrupt::stop_flag(), ..Options::new(args.seed) };

@@ -78,7 +78,7 @@ pub(crate) fn run(args: &Args, output: &Output) -> Result<Status, Error> {
     if report.trim().is_empty() {
         return Err(Error::new(format!("the report {} is empty", args.report().display())));
     }
-    let mut judge = args.asking.open()?;
+    let mut judge = args.asking.open(None)?;
     let spec = args.preparation.spec(&args.target)?;
     let globs = spec.globs(Globs::new(args.globs.clone(), args.exclude.clone()));
     let mut target = spec.open()?;

@@ -17,7 +17,7 @@ use crate::output::{Output, Status, count, shell_word, shown};
 use crate::reports::{Entry, Lcov, Reports, Standing};
 use report::{Ending, Row, Totals};
 
-/// Run .caret files, or .erts files as they are
+/// Run .caret files, or .erts and .vader files as they are
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  caretcheck test tests/ --filter word")]
 pub(crate) struct Args {

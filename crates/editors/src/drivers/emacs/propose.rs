@@ -65,7 +65,7 @@ fn examine(loads: &[PathBuf]) -> Result<Proposal, Error> {
     }
     let (all, excluded) = (commands.len(), proposal.exclude.values().map(Vec::len).sum::<usize>());
     proposal.notes.push(format!(
-        "commands found: {all}; left out by `exclude`, as no editing commands: {excluded}"
+        "commands found: {all}; listed under `exclude`, since they are not for editing: {excluded}"
     ));
     Ok(proposal)
 }
