@@ -1,5 +1,7 @@
 //! What version 0.1 wrote, read and printed still works. The files in `released/0.1` never change.
 
+mod v0_2;
+
 use std::collections::BTreeSet;
 
 use pretty_assertions::assert_eq;
@@ -7,10 +9,15 @@ use serde_json::Value;
 
 use crate::support::{Project, repo};
 
-fn project() -> Project {
+/// A copy of the files of that version.
+pub(crate) fn project_of(version: &str) -> Project {
     let project = Project::with(&[]);
-    project.shell(r#"cp -R "$REPO"/tests/released/0.1/. ."#).exits(0);
+    project.shell(&format!(r#"cp -R "$REPO"/tests/released/{version}/. ."#)).exits(0);
     project
+}
+
+fn project() -> Project {
+    project_of("0.1")
 }
 
 fn stored(name: &str) -> String {
@@ -28,12 +35,23 @@ fn fields(value: &Value, path: &str) -> BTreeSet<String> {
     }
 }
 
+fn verdicts(report: &Value) -> Vec<[Value; 2]> {
+    let tests = report["tests"].as_array().unwrap().iter();
+    tests.map(|test| [test["name"].clone(), test["status"].clone()]).collect()
+}
+
+/// Each line is a verb, and then flags and values that its help must name.
+fn assert_offered(lines: &str) {
+    for line in lines.lines() {
+        let (verb, flags) = line.split_once(' ').unwrap();
+        let help = Project::with(&[]).run(&[verb, "--help"]).exits(0).stdout;
+        let words: BTreeSet<&str> = help.split([' ', ',', ']', '\n']).collect();
+        assert!(flags.split(' ').all(|flag| words.contains(flag)), "{line}\n{help}");
+    }
+}
+
 #[test]
 fn tests_findings_and_decisions_give_the_same_verdicts() {
-    let verdicts = |report: &Value| -> Vec<[Value; 2]> {
-        let tests = report["tests"].as_array().unwrap().iter();
-        tests.map(|test| [test["name"].clone(), test["status"].clone()]).collect()
-    };
     let now = project().shell("caretcheck test features.caret tests findings --json").exits(1);
     let then = serde_json::from_str(&stored("test.json")).unwrap();
     assert_eq!(verdicts(&now.json()), verdicts(&then));
@@ -95,10 +113,5 @@ fn no_json_field_and_no_flag_is_lost() {
         let then = fields(&serde_json::from_str(&stored(file)).unwrap(), "");
         assert_eq!(then.difference(&now).collect::<Vec<_>>(), [""; 0], "{file}");
     }
-    for line in stored("flags.txt").lines() {
-        let (verb, flags) = line.split_once(' ').unwrap();
-        let help = Project::with(&[]).run(&[verb, "--help"]).exits(0).stdout;
-        let words: BTreeSet<&str> = help.split([' ', ',', '\n']).collect();
-        assert!(flags.split(' ').all(|flag| words.contains(flag)), "{line}\n{help}");
-    }
+    assert_offered(&stored("flags.txt"));
 }

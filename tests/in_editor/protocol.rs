@@ -293,6 +293,24 @@ fn a_program_starts_only_after_a_run_or_in_a_trusted_project() {
 }
 
 #[test]
+fn the_released_list_of_trusted_projects_and_the_released_commands_work() {
+    let project = crate::released::project_of("0.2");
+    let here = project.path("").canonicalize().unwrap().display().to_string();
+    let trusted = project.read("trusted").replace("/home/someone/words", &here);
+    project.write(".home/config/caretcheck/trusted", trusted);
+    let text = "target recorded\ncases hop\n\"|\" -> ?\ncases hpo\n\"|\" -> ?";
+    let mut server = Server::open(&project, text, &[]);
+    assert!(server.diagnostics(1)[0].contains("there is no command `hpo`"));
+    assert_eq!(server.ask("definition", 1, 7)["range"]["start"]["line"], 1);
+    assert!(
+        project.read("protocol/received.jsonl").contains(r#"{"op":"definition","name":"hop"}"#)
+    );
+    for command in ["run", "fill", "bless", "flip", "trust"] {
+        server.execute(command, Some(2));
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_hung_target_blocks_nothing_and_ends_with_the_server() {
     let project = Project::with(&[]);

@@ -71,4 +71,11 @@ mod tests {
         let contracts = &answers("5fad98c25a92deef")["cbf29ce484222325"];
         assert_eq!(Vec::<Contract>::deserialize(contracts).unwrap().len(), 1);
     }
+
+    #[test]
+    fn a_released_verdict_of_unwanted_is_read() {
+        let cache = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/released/0.2/cache");
+        let verdict = &load(&cache, "5395988f7eae8a7d").remove(0).answers["27929a3a62434a3e"];
+        assert!(matches!(Verdict::deserialize(verdict).unwrap(), Verdict::Unwanted(_)));
+    }
 }

@@ -1,0 +1,1 @@
+nnoremap w :<C-u>normal! w<CR>
