@@ -5,7 +5,7 @@ mod page;
 
 use std::path::{Path, PathBuf};
 
-use crate::support::{Project, editor, repo, verbs};
+use crate::support::{Project, debian_package, editor, repo, verbs};
 use page::{Example, Page, Role};
 
 fn pages() -> Vec<PathBuf> {
@@ -27,6 +27,9 @@ fn the_examples_work() {
             .filter(|editor| page.runs_with(editor));
         if needed.map(editor).any(|program| program.is_none()) {
             return None;
+        }
+        if page.runs_with("paredit") {
+            debian_package("paredit")?;
         }
         if page.runs_with("codemirror") {
             crate::codemirror::with_browser(&[])?;
