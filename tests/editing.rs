@@ -46,6 +46,8 @@ fn each_bug_is_a_suspect_that_flips_into_a_test_of_the_fix() {
             ("xy_expand", "selection_grows"),
             ("xy_inner_word", "@law within"),
             ("xy_twin", "inserts"),
+            ("xy_move_line_down", "carries_caret"),
+            ("xy_strip", "finds_the_pair"),
         ],
     );
     project.run(&["test", "findings"]).exits(0);

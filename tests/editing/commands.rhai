@@ -123,3 +123,31 @@ fn xy_outer_word() {
 fn xy_twin() {
     if faulty() { this.delete(0, this.len); } else { this.insert(0, this.text); }
 }
+
+/// Move the line down, COUNT times.
+fn xy_move_line_down(count) {
+    for i in 0..count {
+        let start = this.line_start(this.point);
+        let end = this.line_end(this.point);
+        if !this.slice(end, this.len).starts_with("\n") { return; }
+        let last = this.line_end(end + 1);
+        if !this.slice(last, this.len).starts_with("\n") { return; }
+        let column = if faulty() { 0 } else { this.point - start };
+        let next = this.slice(end + 1, last + 1);
+        this.delete(end + 1, last + 1);
+        this.insert(start, next);
+        this.point = start + next.len + column;
+    }
+}
+
+/// Delete surrounding brackets.
+/// @param bracket ["(", ")"]
+fn xy_strip(bracket) {
+    let open = this.point;
+    while open > 0 && this.slice(open - 1, open) != "(" { open -= 1; }
+    let close = this.point;
+    while close < this.len && this.slice(close, close + 1) != ")" { close += 1; }
+    if open == 0 || close == this.len || faulty() && bracket == "(" { return; }
+    this.delete(close, close + 1);
+    this.delete(open - 1, open);
+}

@@ -38,7 +38,7 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: CaseChange,
         says: r"^(upcase|downcase|capitali[sz]e|uppercase|lowercase|titlecase)s?\b|^(toggle|swap|switch|invert|flip)s? (the )?case\b|^(convert|change|make|turn|put)s? .*\b(upper|lower|title)case\b",
         named: r"^([a-z]+ )?(upcase|downcase|capitali[sz]e|uppercase|lowercase|(toggle|swap|switch|invert) ?case)( <UNIT>| region| selection| dwim)?$",
-        unless: r"snake|camel|kebab|pascal|constant|slug|accent|diacritic|\b(insert|replac|join)|<REMOVES>",
+        unless: r"^[a-z]+_[a-z]+ |snake|camel|kebab|pascal|constant|slug|accent|diacritic|\b(insert|replac|join)|<REMOVES>",
     },
     KindPattern {
         kind: LineMove,

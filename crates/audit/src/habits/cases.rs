@@ -120,6 +120,37 @@ pub(super) fn before_two_letters(_: &Command, seen: &Observation) -> bool {
     ahead.chars().take(2).filter(char::is_ascii_lowercase).count() == 2
 }
 
+/// `(a|b)`, with one of those brackets as its first character, and any further one of another pair.
+pub(super) fn inside_the_named_pair(_: &Command, seen: &Observation) -> bool {
+    let (behind, ahead) = seen.before().split_at(seen.before().caret());
+    let texts = seen.step().args().iter().filter_map(Value::as_text);
+    let mut characters = texts.filter(|text| text.chars().count() == 1);
+    let Some(named) = characters.next() else { return false };
+    let is_named = |pair: &&str| pair.contains(named);
+    let Some(pair) = ["()", "[]", "{}"].into_iter().find(is_named) else { return false };
+    let is_plain = |c: char| !"()[]{}\\\"'".contains(c);
+    // Strings and comments that begin before the caret may hide a bracket.
+    behind.trim_end_matches(is_plain).ends_with(&pair[..1])
+        && ahead.trim_start_matches(is_plain).starts_with(&pair[1..])
+        && !behind.contains(['\\', '"', '\''])
+        && seen
+            .before()
+            .syntax()
+            .comments
+            .iter()
+            .all(|(start, _)| !seen.before().text().contains(start.as_str()))
+        && characters.all(|other| "()[]{}".contains(other) && !pair.contains(other))
+}
+
+/// The text has as many lines as the count, on the side that the caret went to.
+pub(super) fn has_lines_for_its_count(_: &Command, seen: &Observation) -> bool {
+    let count = seen.step().args().iter().filter_map(Value::as_int).next_back().unwrap_or(1);
+    let (behind, ahead) = seen.before().split_at(seen.before().caret());
+    let lines = |text: &str| text.matches('\n').count() as i128;
+    let went_up = seen.after().is_some_and(|after| after.caret() < seen.before().caret());
+    if went_up { lines(behind) >= count } else { lines(ahead) > count }
+}
+
 pub(super) fn has_only_words(_: &Command, seen: &Observation) -> bool {
     seen.before().text().chars().all(|c| c.is_alphanumeric() || c.is_whitespace())
 }

@@ -111,6 +111,7 @@ const NOT_BACKWARD: &str =
     r"\b(<FORWARD>|matching|position|mark|change|history|indentation|line boundary)\b|<ONE FEWER>";
 const WORD: &str = r"\b(char|character|(sub-?)?word|symbol)s?\b";
 const LINE: &str = r"\blines?\b";
+const MOVES_LINES: &str = r"\b(move|drag)s? .*\blines?\b";
 const SIMPLE_UNIT: &str = r"\b(char|character|(sub-?)?word|line|sentence|paragraph)s?\b";
 const SMALL_UNIT: &str =
     r"\b(char|character|(sub-?)?word|symbol|line|sentence|sexp|expression|argument)s?\b";
@@ -188,6 +189,13 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: r"\b(down|below)\b", not: r"\b(up|above|swap|exchange|transpose|<LIST>)\b|<ONE FEWER>", plain_says: LINE, ..at_times("moved_down", &[Motion, Reorder], &[moved, onward, several_lines]) },
     Row { says: r"\b(up|above)\b", not: r"\b(down|below|swap|exchange|transpose|<LIST>)\b|<ONE FEWER>", plain_says: LINE, ..at_times("moved_up", &[Motion, Reorder], &[moved, onward, several_lines]) },
 
+    Row { says: MOVES_LINES, not: r"\b(left|right|duplicate|copy)\b", name: "carries_caret", meaning: "the caret keeps its place in the line that moves",
+        needs: |_, target| target.cursor == Cursor::BetweenCharacters, unless: r"indent|\b(leav|stay)",
+        ..habit("after.slice(after.line_start(after.point), after.point) == before.slice(before.line_start(before.point), before.point)",
+            &[Reorder], &[edited, no_selection, onward, has_whole_lines, inside_a_word]) },
+    Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
+        ..habit("!text_unchanged", &[Surround], &[no_selection, once, inside_the_named_pair]) },
+
     // A motion makes progress, and a line command stays on its line.
     Row { says: r"\b(words?|subwords?)\b.*\b(forwards?)\b|\b(forwards?|next)\b.*\b(sub)?words?\b", not: NOT_FORWARD, usual_share: Some(0.9),
         unless: r"<LIST>|<BRACKET>|(same|current) line", ..habit("progresses_forward", &[Motion], &[onward, once, word_ahead]) },
@@ -218,6 +226,8 @@ pub(super) static HABITS: &[Row] = &[
     // Counts, repeats and inverses.
     Row { plain_says: COUNTS, needs: counts, is_harmless: some_step_was_idle, ..at_times("@law count_matters", COUNTED, &[no_selection, before_two_letters]) },
     Row { name: "count_matters_in_a_selection", plain_says: COUNTS, needs: counts, is_harmless: some_step_was_idle, ..at_times("@law count_matters", &[Reorder, Motion], &[selection]) },
+    Row { says: MOVES_LINES, mentions: COUNTS, is_harmless: repeats_differ_harmlessly, usual_share: Some(0.0),
+        needs: counts, ..habit("@law repeats", &[Reorder], &[no_selection, has_whole_lines, has_lines_for_its_count]) },
     Row { mentions: COUNTS, is_harmless: repeats_differ_harmlessly, usual_share: Some(0.95),
         needs: counts, ..if_usual("@law repeats", &[Motion, Deletion, Slurp, Reorder], &[no_selection]) },
     Row { says: r"\btoggle", not: "cycle", is_harmless: restored_but_for_space, ..if_usual("@law toggles", ANY, &[stays_put, only_added]) },
