@@ -151,6 +151,11 @@ pub(super) fn has_lines_for_its_count(_: &Command, seen: &Observation) -> bool {
     if went_up { lines(behind) >= count } else { lines(ahead) > count }
 }
 
+/// Emacs counts these as letters of the Latin script, and ends a word where the script changes.
+pub(super) fn has_no_word_signs(_: &Command, seen: &Observation) -> bool {
+    !seen.before().text().contains(['%', '$'])
+}
+
 pub(super) fn has_only_words(_: &Command, seen: &Observation) -> bool {
     seen.before().text().chars().all(|c| c.is_alphanumeric() || c.is_whitespace())
 }

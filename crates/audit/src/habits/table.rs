@@ -246,5 +246,5 @@ pub(super) static HABITS: &[Row] = &[
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
     Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*)\b", ..if_usual("@law wide", ANY, &[]) },
+    Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
 ];

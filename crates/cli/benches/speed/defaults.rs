@@ -12,7 +12,7 @@ use crate::measure::{caretcheck, compare, finish, timed};
 
 const OURS: &str = env!("CARGO_BIN_EXE_caretcheck");
 const BENCHMARK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../corpus/benchmark/tuning");
-const MOTIONS: &str = "forward-word backward-word forward-sentence end-of-line";
+const MOTIONS: &str = "forward-word backward-word beginning-of-line end-of-line";
 
 pub(crate) fn rhai_audit(folder: &Path) {
     let library = format!("{BENCHMARK}/correct.rhai");
