@@ -353,3 +353,8 @@ pub(super) fn removed_no_letters(runs: &Runs) -> bool {
 fn letters(state: &State) -> usize {
     state.text().matches(char::is_alphanumeric).count()
 }
+
+/// To many commands of Emacs, a prefix argument of 1 is not the same as none.
+pub(super) fn was_given_a_count(runs: &Runs) -> bool {
+    runs.iter().any(|run| run.step().args().iter().any(|arg| arg.as_int().is_some()))
+}

@@ -82,7 +82,7 @@ const MENTION: &str = "where it mentions";
 
 pub(super) struct Signs {
     pub kinds: Vec<Kind>,
-    /// The kind that both the name and the first sentence lead with, or the only one of them that has a verb.
+    /// The first sentence's first kind, if the name has it too; or the kind that leads the only one of them with a verb.
     pub plain: Option<Kind>,
     /// The name's words and the opening of the documentation, in lower case.
     pub lead: String,
@@ -116,7 +116,10 @@ impl Signs {
             kinds = plain.into_iter().collect();
         } else if let Some(first) = by_summary.first().or(by_name.first()) {
             let leads = by_summary.is_empty() || leads_with_verb(&wording.opening);
-            plain = (leads && by_name.first().is_none_or(|named| named == first)).then_some(*first);
+            // The name may begin with a package's prefix that is a verb too.
+            plain = (leads && by_name.is_empty() || by_name.contains(first)).then_some(*first);
+            // No other command is called so, and the docs of one tell of moving a bracket.
+            plain = by_name.contains(&Slurp).then_some(Slurp).or(plain);
         }
         if matches(DELEGATES, &wording.whole) {
             plain = None;

@@ -169,13 +169,13 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", KNOWN, &[acted, once]) },
     Row { not: FAR, needs: holds_lines, ..at_times("@law local", &[Surround, Slurp, Comment, Case, Encoding, Number, Duplication], &[acted, once]) },
     Row { says: r"\b(<LIST>|<BRACKET>|slurp|barf|splice|raise)\b", unless: "unbalanc|force|ignor", not: r"\b(insert|open|close|region)\b",
-        usual_share: Some(0.97), is_harmless: may_be_read_otherwise, ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once]) },
+        usual_share: Some(0.97), is_harmless: |runs| may_be_read_otherwise(runs) || was_given_a_count(runs), ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once]) },
 
     // It does what its kind does.
     Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
     Row { name: "removes", meaning: "it removes some text", ..at_times("after.len < before.len", &[Deletion], &[edited]) },
     Row { name: "inserts", meaning: "it adds some text", ..at_times("after.len > before.len", &[Insertion, Duplication], &[edited, no_selection]) },
-    Row { says: r"^[^.]*\b(select|mark|expand)|\. (select|mark|expand)", ..at_times("has_selection", &[Selection], &[acted]) },
+    Row { says: r"^[^.]*\b(select|mark|expand)|\. (select|mark|expand)", ..at_times("has_selection", &[Selection], &[acted, no_selection]) },
     Row { says: SIMPLE_UNIT, not: r"\b(region|selection|selected|blank|empty|trailing|whitespace|comment|duplicate|indent[a-z]*|visual)\b|<LIST>",
         ..at_times("@law acts", &[Motion, Selection, Deletion, Duplication, Reorder], &[no_selection, before_two_letters, seeks_nothing]) },
     Row { says: FORWARD, not: NOT_FORWARD, unless: r"<HEDGE>|\b(<BACKWARD>|back|parent|enclosing|start|top|first)\b", usual_share: Some(0.95),
