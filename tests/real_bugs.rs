@@ -49,6 +49,16 @@ fn those_of_surround_under_vim() {
 }
 
 #[test]
+fn those_of_paredit() {
+    let file = "/usr/share/emacs/site-lisp/elpa/paredit-26/paredit.el";
+    if !std::path::Path::new(file).exists() {
+        skip_outside_ci::<()>("the bugs are known in Debian's paredit 26");
+    } else if editor("emacs").is_some() {
+        assert_eq!(shown_and_fixed("paredit", &["--load", file]), (4, 0));
+    }
+}
+
+#[test]
 fn those_of_kakoune() {
     let Some(_) = editor("kak") else { return };
     // Debian's program does not print its version, but the driver finds it.
