@@ -164,7 +164,8 @@ fn an_operator_with_its_object_starts_from_no_selection_under_evil_in_emacs() {
 #[test]
 fn generated_tests_have_ordinary_uses_and_a_kill_twice_in_emacs() {
     let Some(_) = editor("emacs") else { return };
-    let generate = "caretcheck gen emacs backward-kill-word --search 3000 --seed 2";
+    // A search this short shows each of them with about every other seed.
+    let generate = "for seed in 1 2 3; do caretcheck gen emacs backward-kill-word --search 1500 --seed $seed; done";
     let tests = Project::with(&[]).shell(generate).exits(0).stdout;
     let is_twice = |test: &&str| {
         let bare = |line: &&str| line.trim().trim_end_matches(" 1") == "run backward-kill-word";

@@ -36,8 +36,14 @@ fn a_line_end_that_is_added_for_the_cursor_is_no_finding() {
     let suite = "target helix\ntest t\n\"|a\"\nrun delete_char_forward\n\"|\\n\"";
     let project = Project::with(&[("a.caret", suite)]);
     project.run(&["test", "a.caret"]).exits(0);
-    let audit =
-        project.run(&["audit", "helix", "delete_char_forward", "--tests=a.caret", "--cases=30"]);
+    let audit = project.run(&[
+        "audit",
+        "helix",
+        "delete_char_forward",
+        "--tests=a.caret",
+        "--cases=30",
+        "-v",
+    ]);
     audit.exits(0).says("text is only removed");
 }
 
