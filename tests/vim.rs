@@ -69,7 +69,7 @@ fn a_block_that_cuts_through_a_tab_is_no_suspect() {
 #[test]
 fn the_edges_of_vims_own_commands_break_no_habit() {
     let Some(_) = editor("vim") else { return };
-    let audit = ["audit", "vim", "[[", "dd", "das", "dit", "--cases", "250", "--seed", "1"];
+    let audit = ["audit", "vim", "[[", "dd", "das", "dit", "--cases", "250", "--seed", "1", "-v"];
     Project::with(&[]).run(&audit).exits(0).says("equals");
 }
 

@@ -51,12 +51,14 @@ fn with_contract(motion: impl Fn(&mut Line) + Send + Sync + 'static) -> Commands
 
 pub(crate) fn against_proptest(folder: &Path) {
     let commands = with_contract(forward_word);
-    for cases in [LONG_RUN, DEFAULT_RUN] {
+    for cases in [DEFAULT_RUN, LONG_RUN] {
         let mean = mean_length(cases);
         let baseline = format!("proptest, on texts of {mean} characters on average too");
         let work = format!("fuzz of a Rust motion, {cases} cases");
         compare(&work, &baseline, "cases a second", || {
-            let (report, seconds) = timed(|| commands.fuzz().cases(cases).jobs(1).run().unwrap());
+            let fuzz = commands.fuzz().jobs(1);
+            let fuzz = if cases == DEFAULT_RUN { fuzz } else { fuzz.cases(cases) };
+            let (report, seconds) = timed(|| fuzz.run().unwrap());
             assert!(report.is_clean() && report.unchecked.is_empty(), "{report}");
             [report.cases as f64 / seconds, proptest_rate(mean)]
         });

@@ -72,7 +72,10 @@ fn served() -> Box<dyn Target> {
 
 fn a_served_target_is_the_same_target() {
     let (mut near, mut far) = (rust_target(), served());
-    assert_eq!(&Abilities { in_process: false, ..near.abilities().clone() }, far.abilities());
+    assert_eq!(
+        &Abilities { in_process: false, cheap_cases: false, ..near.abilities().clone() },
+        far.abilities()
+    );
     assert_eq!(near.commands(&Globs::default()), far.commands(&Globs::default()));
     let mut carets = with_side(case("^é|😀b", [run("stay")]), "clipboard", "x");
     carets.start = carets.start.reselected(Selection::new(0, 1), vec![Selection::at(3)]).unwrap();
