@@ -77,6 +77,8 @@ const OPERATOR: &str =
 const OBJECT: &str = r"(?s)(?:Object|Motion|Object or motion) `[^`]+`[^:]*:\s*(.*)";
 /// In some places it does the work of another command, which may be of any kind.
 const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `";
+/// It may rightly do nothing in most places.
+const CONDITIONAL: &str = r"^(when|if|unless)\b";
 /// The title of a passage that only names the command.
 const MENTION: &str = "where it mentions";
 
@@ -121,7 +123,7 @@ impl Signs {
             // No other command is called so, and the docs of one tell of moving a bracket.
             plain = by_name.contains(&Slurp).then_some(Slurp).or(plain);
         }
-        if matches(DELEGATES, &wording.whole) {
+        if matches(DELEGATES, &wording.whole) || matches(CONDITIONAL, &wording.opening) {
             plain = None;
         }
         if shows_a_respelling(&wording.opening) {
