@@ -93,6 +93,7 @@ const RECORDER: &str = r#"
       let [lines, line, at] = [getline(1, '$'), getline('.'), col('.') - 1]
       let lines[line('.') - 1] = strpart(line, 0, at) .. '|' .. strpart(line, at)
       call add(s:seen, join(lines, "\n"))
+      call writefile([], len(s:seen) .. '.done')
     endfunction
     command Record call s:record()
     command Finish call writefile([json_encode(s:seen)], 'partial') | call rename('partial', 'seen')
@@ -109,15 +110,6 @@ fn steps_of(index: usize) -> Vec<&'static str> {
 }
 
 fn in_a_terminal(editor: &Editor, folder: &Path) -> Vec<String> {
-    let mut typed = String::new();
-    for index in 0..CASES {
-        let (ending, _, text) = FILES[index % FILES.len()];
-        fs::write(folder.join(format!("{index}.{ending}")), format!("{text}\n")).unwrap();
-        typed += &format!(":silent edit! {index}.{ending}\r{}:Record\r", steps_of(index).concat());
-    }
-    // A bare escape would merge with the key after it.
-    let typed = typed.replace("<Esc>", "\x1b[27u").replace("<CR>", "\r") + ":Finish\r";
-    fs::write(folder.join("typed"), typed).unwrap();
     fs::write(folder.join("recorder.vim"), RECORDER).unwrap();
     let named = env::var(editor.variable).ok().filter(|name| !name.is_empty());
     let program = named.as_deref().unwrap_or(editor.name);
@@ -126,7 +118,20 @@ fn in_a_terminal(editor: &Editor, folder: &Path) -> Vec<String> {
     let scripts = ["-n", "-S", editor.plugin.0, "-S", "recorder.vim"];
     terminal.tmux(&[&window[..], editor.args, &scripts].concat());
     terminal.wait_for("ready");
-    terminal.tmux(&["load-buffer", "typed", ";", "paste-buffer", "-r"]);
+    let type_in = |keys: String| {
+        // A bare escape would merge with the key after it.
+        fs::write(folder.join("typed"), keys.replace("<Esc>", "\x1b[27u").replace("<CR>", "\r"))
+            .unwrap();
+        terminal.tmux(&["load-buffer", "typed", ";", "paste-buffer", "-r"]);
+    };
+    // One case at a time, since Vim 9.2 loses keys from a long paste.
+    for index in 0..CASES {
+        let (ending, _, text) = FILES[index % FILES.len()];
+        fs::write(folder.join(format!("{index}.{ending}")), format!("{text}\n")).unwrap();
+        type_in(format!(":silent edit! {index}.{ending}\r{}:Record\r", steps_of(index).concat()));
+        terminal.wait_for(&format!("{}.done", index + 1));
+    }
+    type_in(":Finish\r".into());
     serde_json::from_str(&terminal.wait_for("seen")).unwrap()
 }
 
