@@ -85,7 +85,7 @@ fn inverted(test: &Test, settings: &Settings) -> Result<(&'static str, Vec<Expec
     let expectation = match (settings.note("claim"), last_state(test)) {
         (Some(claim), _)
             if claim == "refused"
-                || claim.starts_with("refused ||")
+                || claim.trim_start_matches('!').starts_with("refused ||")
                 || claim.starts_with("if refused") =>
         {
             Expectation::Assert(claim.to_owned())

@@ -60,6 +60,11 @@ pub struct RelatedDoc {
     pub own: bool,
 }
 
+impl RelatedDoc {
+    /// The title of one that is only a name, such as that of a `<Plug>` mapping or a function.
+    pub const MAPPED_TO: &str = "What the keys are mapped to";
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Param {
     pub name: String,
@@ -165,6 +170,12 @@ impl Command {
         let is_prefix =
             self.params[index].domain == Some(Domain::Prefix) && args.len() == self.params.len();
         args.get(index).filter(|prefix| is_prefix && prefix.as_int().is_none_or(|n| n < 1))
+    }
+
+    /// Its name, or for keys the name that they are mapped to, which tells more.
+    pub fn telling_name(&self) -> &str {
+        let mapped = self.related.iter().find(|doc| doc.title == RelatedDoc::MAPPED_TO);
+        mapped.map_or(&self.name, |doc| &doc.text)
     }
 
     /// The place of the `count` parameter.

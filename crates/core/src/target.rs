@@ -157,6 +157,16 @@ pub struct Abilities {
     pub cheap_cases: bool,
     /// What a judge is told of this editor's habits. None for an editor with no tradition of its own.
     pub conventions: Option<&'static str>,
+    /// Those that users change, and that a command should seldom depend on.
+    pub options: &'static [EditorOption],
+}
+
+/// An option of an editor.
+#[derive(Debug, PartialEq, Eq)]
+pub struct EditorOption {
+    pub name: &'static str,
+    /// Code in the editor's language that gives it its default value, and code that gives it another.
+    pub settings: [&'static str; 2],
 }
 
 /// Where a target's cursor is when a start state names no mode.
@@ -214,6 +224,7 @@ impl Abilities {
             cheap_hangs: false,
             cheap_cases: false,
             conventions: None,
+            options: &[],
         }
     }
 

@@ -42,6 +42,7 @@ pub struct Driver {
     pub(crate) needs_glob: Option<&'static str>,
     /// Part of a judge's prompts, so a change here discards users' cached verdicts.
     pub(crate) conventions: &'static str,
+    pub(crate) options: &'static [caretcheck_core::EditorOption],
 }
 
 /// Completes commands by running cases on the target, in this language.
@@ -119,7 +120,7 @@ impl Driver {
     pub(crate) fn start(&self, named: Option<&str>, launch: &Launch) -> Result<Client, Error> {
         let mut client = Client::open(self.program(named, launch), launch)?;
         client.abilities.conventions = Some(self.conventions);
-        client.document = self.document;
+        (client.abilities.options, client.document) = (self.options, self.document);
         Ok(client)
     }
 

@@ -149,6 +149,7 @@ impl<'a> Hello<'a> {
             cheap_hangs: false,
             cheap_cases: false,
             conventions: None,
+            options: &[],
         }
     }
 }

@@ -14,11 +14,13 @@ const TO_WIDE: u32 = 0xfee0;
 const LETTERS: [(char, char); 6] =
     [('a', 'à'), ('A', 'À'), ('e', 'ế'), ('E', 'Ế'), ('o', 'ö'), ('O', 'Ö')];
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
+/// Signs that are no part of a word, and that mean something in patterns or replacements.
+const SIGNS: &str = "&%^~@!=|*()[]{}";
 
 type Reshape = fn(&State) -> State;
 
 /// By the names that conditions call them.
-pub(crate) const RESHAPES: [(&str, Reshape); 8] = [
+pub(crate) const RESHAPES: [(&str, Reshape); 10] = [
     ("with_crlf", with_crlf),
     ("with_lf", with_lf),
     ("with_multibyte", with_multibyte),
@@ -27,6 +29,8 @@ pub(crate) const RESHAPES: [(&str, Reshape); 8] = [
     ("padded", padded),
     ("surrounded", surrounded),
     ("with_narrow", with_narrow),
+    ("with_plain_signs", with_plain_signs),
+    ("condensed", condensed),
 ];
 
 /// Replaces each char by what `change` writes for it, given the chars around it. Positions follow.
@@ -114,6 +118,41 @@ pub fn with_narrow(state: &State) -> State {
     map_chars(state, |_, c, _, out| {
         let narrow = u32::from(c).checked_sub(TO_WIDE).and_then(char::from_u32);
         out.push(narrow.filter(char::is_ascii_alphabetic).unwrap_or(c))
+    })
+}
+
+/// With `+` in place of each bracket and operator.
+pub fn with_plain_signs(state: &State) -> State {
+    map_chars(state, |_, c, _, out| out.push(if SIGNS.contains(c) { '+' } else { c }))
+}
+
+/// Without blanks and empty lines. A position in white space goes to the end of the text before it.
+pub fn condensed(state: &State) -> State {
+    let (mut text, mut places, mut has_line_ended) = (Vec::new(), vec![0], false);
+    for c in state.text().chars() {
+        if c.is_whitespace() {
+            has_line_ended |= c == '\n';
+        } else {
+            text.extend((std::mem::take(&mut has_line_ended) && !text.is_empty()).then_some('\n'));
+            text.push(c);
+        }
+        places.push(text.len());
+    }
+    rewritten(state, text.into_iter().collect(), |position| places[position])
+}
+
+/// With an empty line before and after.
+pub fn with_blank_edges(state: &State) -> State {
+    rewritten(state, format!("\n{}\n", state.text()), |position| position + 1)
+}
+
+/// With a tab before each line that is not empty.
+pub fn indented(state: &State) -> State {
+    let tab = if state.text().starts_with(|c| c != '\n') { "\t" } else { "" };
+    let first = rewritten(state, [tab, state.text()].concat(), |position| position + tab.len());
+    map_chars(&first, |_, c, next, out| {
+        out.push(c);
+        out.extend((c == '\n' && next.is_some_and(|next| next != '\n')).then_some('\t'));
     })
 }
 

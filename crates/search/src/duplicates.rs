@@ -70,10 +70,12 @@ pub fn fold_shared_causes(findings: &mut Vec<Finding>) {
     findings.retain(|_| places.next().is_some_and(|at| !folded.contains(&at)));
 }
 
-/// A crash's line of the source, or a habit and the smallest text that breaks it.
+/// A crash's line of the source, an option that commands depend on, or a habit and the smallest text that breaks it.
 fn shared_cause(finding: &Finding) -> Option<(String, String)> {
     let cause = finding.cause.clone();
-    if finding.oracle == &HABIT {
+    if finding.oracle == &HABIT && cause.starts_with("@law ignores ") {
+        return Some((cause, String::new()));
+    } else if finding.oracle == &HABIT {
         return Some((cause, finding.fault.case().start.text().to_owned()));
     }
     let has_line = cause.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());

@@ -1,7 +1,6 @@
-//! The runs that a habit speaks of, and the exceptions to it that are harmless.
+//! The runs that a habit speaks of.
 
-use caretcheck_core::{CLIPBOARD, Command, Domain, MODE, Outcome, State, Value};
-use caretcheck_script::reshape::{with_ascii, with_narrow};
+use caretcheck_core::{CLIPBOARD, Command, Domain, MODE, State, Value};
 use caretcheck_script::vocabulary::{
     self, distant_lines, distant_words, has_word_ahead, has_word_behind,
 };
@@ -213,148 +212,86 @@ pub(super) fn stays_put(command: &Command, seen: &Observation) -> bool {
         })
 }
 
+pub(super) fn grew(_: &Command, seen: &Observation) -> bool {
+    seen.after().is_some_and(|after| visible(after).len() > visible(seen.before()).len())
+}
+
+pub(super) fn keeps_a_selection(_: &Command, seen: &Observation) -> bool {
+    seen.after().is_some_and(|after| after.primary().anchor.is_some())
+}
+
+/// With no motion, or one that takes the same lines again after an edit.
+pub(super) fn by_whole_lines(command: &Command, seen: &Observation) -> bool {
+    let args = command.named_args(seen.step().args());
+    args.iter().all(|(name, value)| *name != "motion" || value.as_text() == Some("j"))
+}
+
+pub(super) fn refused(_: &Command, seen: &Observation) -> bool {
+    seen.outcome().is_signal()
+}
+
+pub(super) fn has_a_word(_: &Command, seen: &Observation) -> bool {
+    seen.before().text().contains(char::is_alphanumeric)
+}
+
+/// In an indentation, a command that goes back finds blanks where another text has a line break.
+pub(super) fn past_the_indent(_: &Command, seen: &Observation) -> bool {
+    let behind = seen.before().split_at(seen.before().primary().range().start).0;
+    !behind.rsplit('\n').next().unwrap_or_default().trim().is_empty()
+}
+
+/// Commands differ on whether a selection that ends at the start of a line takes that line.
+pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> bool {
+    let selected = seen.before().slice(seen.before().primary().range());
+    selection(command, seen) && !selected.ends_with('\n') && !selected.starts_with('\n')
+}
+
+pub(super) fn has_a_line_below(_: &Command, seen: &Observation) -> bool {
+    let ahead = seen.before().split_at(seen.before().primary().range().end).1;
+    ahead.split_once('\n').is_some_and(|(_, below)| !below.trim().is_empty())
+}
+
+pub(super) fn has_a_line_above(_: &Command, seen: &Observation) -> bool {
+    let before = seen.before();
+    let (behind, ahead) = before.split_at(before.primary().range().start);
+    // After a final newline, the caret is on no line.
+    behind.contains('\n') && !(ahead.is_empty() && behind.ends_with('\n'))
+}
+
+/// No sign of the text starts or ends a comment.
+pub(super) fn has_no_comment_signs(_: &Command, seen: &Observation) -> bool {
+    let comments = seen.before().syntax().comments.iter();
+    let mut signs = comments.flat_map(|(start, end)| start.chars().chain(end.chars()));
+    signs.all(|sign| sign == '\n' || !seen.before().text().contains(sign))
+}
+
+/// A second run then works on the same lines.
+pub(super) fn stays_on_its_line(command: &Command, seen: &Observation) -> bool {
+    let holds = |after| {
+        vocabulary::property("same_line").is_some_and(|it| (it.holds)(seen.before(), after))
+    };
+    no_selection(command, seen) && keeps_its_mode(command, seen) && seen.after().is_some_and(holds)
+}
+
+/// With no count above one. It may have a motion.
+pub(super) fn uncounted(_: &Command, seen: &Observation) -> bool {
+    seen.step().args().iter().filter_map(Value::as_int).all(|n| n == 1)
+}
+
+/// To many commands of Emacs, a prefix argument of 1 is not the same as none.
+pub(super) fn no_prefix(command: &Command, seen: &Observation) -> bool {
+    let takes_one = command.params.iter().any(|param| param.domain == Some(Domain::Prefix));
+    !takes_one || seen.step().args().len() < command.params.len()
+}
+
 fn has_letters((head, tail): (&str, &str)) -> bool {
     [head, tail].iter().any(|text| text.contains(char::is_alphanumeric))
 }
 
-fn mode(state: &State) -> &str {
+pub(super) fn mode(state: &State) -> &str {
     state.side.get(MODE).and_then(Value::as_text).unwrap_or_default()
 }
 
-fn visible(state: &State) -> String {
+pub(super) fn visible(state: &State) -> String {
     state.text().split_whitespace().collect()
-}
-
-/// The runs that a law compares, or the one run of any other habit.
-type Runs<'a> = [&'a Observation];
-
-pub(super) fn never(_: &Runs) -> bool {
-    false
-}
-
-/// At the end of the text, editors differ in whether a count does nothing or as much as it can.
-pub(super) fn some_step_was_idle(runs: &Runs) -> bool {
-    runs.iter().any(|run| {
-        run.trace().outcomes.iter().enumerate().any(|(index, outcome)| match outcome {
-            Outcome::Done(after) => after.same_text_and_selections(run.trace().before(index)),
-            _ => true,
-        })
-    })
-}
-
-/// The same, for a run in which some step only moved the caret.
-pub(super) fn some_step_made_no_edit(runs: &Runs) -> bool {
-    runs.iter().any(|run| {
-        run.trace().outcomes.iter().enumerate().any(|(index, outcome)| match outcome {
-            Outcome::Done(after) => after.same_text(run.trace().before(index)),
-            _ => true,
-        })
-    })
-}
-
-fn only_space_differs(a: &State, b: &State) -> bool {
-    !a.same_text(b) && visible(a) == visible(b)
-}
-
-/// Reindenting and the like, in a run that should give its start back.
-pub(super) fn restored_but_for_space(runs: &Runs) -> bool {
-    let restored = |run: &&Observation| {
-        run.after().is_some_and(|after| only_space_differs(&run.trace().start, after))
-    };
-    some_step_made_no_edit(runs) || runs.iter().any(restored)
-}
-
-/// Two runs that should agree differ only in white space, or in where an edit leaves the caret.
-pub(super) fn agree_but_for_space(runs: &Runs) -> bool {
-    let [first, .., last] = runs else { return false };
-    let Some((a, b)) = first.after().zip(last.after()) else { return true };
-    let edited = !a.same_text(&first.trace().start);
-    some_step_was_idle(runs)
-        || only_space_differs(a, b)
-        || edited && a.same_text(b) && a.primary() != b.primary()
-}
-
-/// The same, or a deletion ran out of text. That pushes Vim's cursor back, where a repeat finds more.
-pub(super) fn repeats_differ_harmlessly(runs: &Runs) -> bool {
-    let pushed_back = |(before, after): (&State, &State)| {
-        let kept = before.text().chars().zip(after.text().chars()).take_while(|(a, b)| a == b);
-        after.cursor_covers_character() && !after.same_text(before) && after.caret() < kept.count()
-    };
-    let counted = runs.first().and_then(|run| Some((run.before(), run.after()?)));
-    agree_but_for_space(runs) || counted.is_some_and(pushed_back)
-}
-
-/// A motion by lines that finds no other line may still go to the first non-blank.
-pub(super) fn stayed_in_the_indent(runs: &Runs) -> bool {
-    runs.iter().all(|run| {
-        let Some(after) = run.after() else { return false };
-        let line = after.split_at(after.caret()).0.rsplit('\n').next().unwrap_or_default();
-        line.trim().is_empty() && run.before().caret() + line.chars().count() >= after.caret()
-    })
-}
-
-/// To comment out the end of a comment, a command must disguise it, and may use digits for that.
-pub(super) fn has_comment_end(runs: &Runs) -> bool {
-    runs.iter().any(|run| {
-        let mut ends = run.before().syntax().comments.iter().map(|(_, end)| end);
-        ends.any(|end| end != "\n" && run.before().text().contains(end.as_str()))
-    })
-}
-
-/// Vim's cursor cannot pass the last character of a line, though an operator takes it.
-pub(super) fn cursor_cannot_follow(runs: &Runs) -> bool {
-    let at_line_end = |after: &State| {
-        let ahead = after.split_at(after.caret() + 1).1;
-        after.cursor_covers_character() && (ahead.is_empty() || ahead.starts_with('\n'))
-    };
-    some_step_was_idle(runs) || runs[0].after().is_some_and(at_line_end)
-}
-
-/// A backslash that comes to escape something else is a claim's own finding. And a target that has
-/// no language may have another idea of strings than ours.
-pub(super) fn may_be_read_otherwise(runs: &Runs) -> bool {
-    runs.iter().map(|run| run.before()).any(|before| {
-        before.text().contains('\\')
-            || before.text().contains('"') && before.syntax().comments.is_empty()
-    })
-}
-
-/// A kill that removes nothing visible, or spares a bracket, is no test of how kills join.
-pub(super) fn some_kill_is_unfit(runs: &Runs) -> bool {
-    let [run] = runs else { return true };
-    let states = [Some(&run.trace().start), Some(run.before()), run.after()];
-    let letters = states.map(|state| state.map_or(0, letters));
-    letters[0] <= letters[1] || letters[1] <= letters[2]
-}
-
-/// With no object left, a motion may go to the end of the text, which is no stop of its opposite.
-pub(super) fn ran_out_of_objects(runs: &Runs) -> bool {
-    let is_at_an_end = |after: &State| {
-        let (behind, ahead) = after.split_at(after.caret());
-        [behind, ahead].iter().any(|side| !side.contains(char::is_alphanumeric))
-    };
-    some_step_was_idle(runs) || runs[0].after().is_some_and(is_at_an_end)
-}
-
-/// The two spellings of a text got the same edit. Indentation rightly follows the width of letters,
-/// and an editor may keep the cursor's column in bytes.
-pub(super) fn same_edit_in_both_spellings(runs: &Runs) -> bool {
-    let plain = |run: &Observation| Some(visible(&with_narrow(&with_ascii(run.after()?))));
-    let [first, last] = runs else { return false };
-    let is_edit = |run: &Observation| run.after().is_some_and(|it| !it.same_text(run.before()));
-    is_edit(first) && is_edit(last) && plain(first) == plain(last)
-}
-
-/// Such as the brackets of an empty list, which nobody would yank.
-pub(super) fn removed_no_letters(runs: &Runs) -> bool {
-    runs.iter().all(|run| run.after().is_some_and(|after| letters(after) == letters(run.before())))
-}
-
-fn letters(state: &State) -> usize {
-    state.text().matches(char::is_alphanumeric).count()
-}
-
-/// To many commands of Emacs, a prefix argument of 1 is not the same as none.
-pub(super) fn was_given_a_count(runs: &Runs) -> bool {
-    runs.iter().any(|run| run.step().args().iter().any(|arg| arg.as_int().is_some()))
 }

@@ -31,6 +31,8 @@ const INVERSES: &[(&str, &str)] = &[
     ("comment", "uncomment"),
     ("quote", "unquote"),
     ("increment", "decrement"),
+    ("inc", "dec"),
+    ("<C-A>", "<C-X>"),
 ];
 const OPPOSITES: &[(&str, &str)] =
     &[("forward", "backward"), ("next", "previous"), ("next", "prev")];
@@ -84,10 +86,11 @@ impl<'a> Family<'a> {
         match relative {
             Relative::Opposite => {
                 names = renamed(name, &[OPPOSITES, &turned(OPPOSITES)].concat());
+                // A plugin's keys may have a leader before them.
+                let (leader, own) = name.split_at(name.find(char::is_alphabetic).unwrap_or(0));
                 let keys = [OPPOSITE_KEYS, &turned(OPPOSITE_KEYS)].concat();
-                names.extend(
-                    keys.iter().filter(|pair| pair.0 == name).map(|pair| pair.1.to_owned()),
-                );
+                let opposite = keys.iter().find(|pair| pair.0 == own);
+                names.extend(opposite.map(|pair| format!("{leader}{}", pair.1)));
             }
             Relative::Motion if operator.is_empty() => names = renamed(name, MOTIONS),
             Relative::Motion => names.extend((!is_object).then(|| object.to_owned())),

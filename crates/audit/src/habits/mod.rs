@@ -2,10 +2,13 @@
 //!
 //! Unlike a claim, a habit need not be read correctly: the search keeps only those that the
 //! command's behaviour confirms. `signs.rs` tells the possible kinds of a command, `table.rs` the
-//! habits of each kind, `cases.rs` the runs that they speak of, and `family.rs` its related commands.
+//! habits of each kind, `cases.rs` the runs that they speak of, `harmless.rs` the exceptions that do
+//! not count, and `family.rs` its related commands.
 
 mod cases;
 mod family;
+mod harmless;
+mod row;
 mod signs;
 mod table;
 
@@ -14,15 +17,20 @@ use caretcheck_search::{Habit, Subject};
 
 use crate::claims::matches;
 pub(crate) use family::Family;
+use row::Row;
 use signs::Signs;
-use table::{HABITS, Row};
+use table::HABITS;
 
 /// Those that the subject has no contract, law or claim for already.
 pub(crate) fn suggest(subject: &Subject, abilities: &Abilities, family: &mut Family) -> Vec<Habit> {
     let (command, signs) = (&subject.command, Signs::of(&subject.command));
     let is_checked = |row: &Row| {
         let law = row.check.strip_prefix("@law ").and_then(|law| law.split(' ').next());
-        command.laws.iter().any(|declared| declared.split(' ').next() == law)
+        let is_it = |declared: &String| match law {
+            Some("ignores") => row.check.ends_with(declared.split(" if ").next().unwrap_or_default()),
+            _ => declared.split(' ').next() == law,
+        };
+        command.laws.iter().any(is_it)
             || command
                 .ensures
                 .iter()
@@ -32,6 +40,10 @@ pub(crate) fn suggest(subject: &Subject, abilities: &Abilities, family: &mut Fam
     };
     let mut habits: Vec<Habit> = Vec::new();
     for row in HABITS {
+        let option = row.check.strip_prefix("@law ignores ");
+        if option.is_some_and(|name| abilities.options.iter().all(|option| option.name != name)) {
+            continue;
+        }
         if !is_suggested(row, &signs) || !(row.needs)(command, abilities) || is_checked(row) {
             continue;
         }
@@ -70,4 +82,5 @@ fn is_suggested(row: &Row, signs: &Signs) -> bool {
         && (row.says.is_empty() || matches(row.says, &signs.lead))
         && (row.mentions.is_empty() || matches(row.mentions, &signs.all))
         && !matches(row.not, &signs.lead)
+        && !matches(row.never_mentions, &signs.all)
 }

@@ -1,6 +1,6 @@
 //! The kinds of command that some words suggest.
 
-use caretcheck_core::Command;
+use caretcheck_core::{Command, RelatedDoc};
 
 use crate::claims::{Wording, captured, matches, place_of};
 
@@ -42,7 +42,7 @@ const VERBS: &[(Kind, &str)] = &[
         r"\b(<DELETE>|change|add|replace)s? ([a-z]+ ){0,2}(surround|enclos|wrapp|<BRACKET>|quotes|pair)|\b(un|re)?(wrap|surround|enclose)s?\b|\b(splice|split)s?\b",
     ),
     (Slurp, r"\b(slurp|barf|spit)s?\b"),
-    (Comment, r"\b(toggles? |un)?comments?\b"),
+    (Comment, r"\b(toggles? |un)?comment(s|ary|er)?\b"),
     (
         Reorder,
         r"\b(transpose|swap|exchange|interchange|drag|sort|reverse|shuffle|convolute|absorb|emit|extract)s?\b|\b(move|shift)s? ((the|this|current|selected|a) )*(line|region|selection|text|block)s?\b",
@@ -52,7 +52,7 @@ const VERBS: &[(Kind, &str)] = &[
         r"\b(upcase|downcase|capitali[sz]e|(upper|lower|title|camel|snake|kebab|pascal) ?case|underscore\b|(toggle|swap|switch|invert) (the )?case)",
     ),
     (Encoding, r"\b(en|de)code|\b(un)?escape\b"),
-    (Number, r"\b(in|de)crement"),
+    (Number, r"\b(in|de)crement|^add \[count\] to the number|\bsubtract"),
     (Spacing, r"\b(re|de|un|out)?(in)?dents?\b|\b(un)?tabify|\bjoins?\b|\balign"),
     (Duplication, r"\b(duplicate|clone)s?\b"),
     (Deletion, r"\b<DELETE>\b"),
@@ -155,7 +155,7 @@ impl Signs {
     }
 }
 
-/// `command` with the words that tell most of it as its docstring. For an operator with its motion,
+/// `command` with the words that tell most of it as its name and docstring. For an operator with its motion,
 /// those are the motion's. For a mapping with few words, they are those of the command that it replaces.
 fn described(command: &Command, has_operator: bool) -> Command {
     let mut command = command.clone();
@@ -163,6 +163,10 @@ fn described(command: &Command, has_operator: bool) -> Command {
         command.doc = captured(OBJECT, &command.doc).unwrap_or_default();
         command.related.retain(|doc| captured(OPERATOR, &doc.title).is_none());
     }
+    command.name = command.telling_name().to_owned();
+    command.related.retain(|doc| doc.title != RelatedDoc::MAPPED_TO);
+    // Further sections tell of other modes.
+    command.related.iter_mut().filter(|doc| doc.own).skip(1).for_each(|doc| doc.own = false);
     if command.related.iter().all(|doc| !doc.own) && command.doc.split_whitespace().count() < 3 {
         let mut related = command.related.iter_mut().filter(|doc| !matches(MENTION, &doc.title));
         related.next().into_iter().for_each(|doc| doc.own = true);

@@ -2,71 +2,12 @@
 //! command to `tests/editing/`.
 
 use caretcheck_core::{Abilities, COMMAND_LOOP, Command, Cursor};
-use caretcheck_search::Observation;
 
 use super::cases::*;
 use super::family::Relative;
+use super::harmless::*;
+use super::row::{Row, at_times, habit, if_usual};
 use super::signs::Kind::{self, *};
-
-pub(super) struct Row {
-    /// The cause of its findings, which must never change. Of the rows with one name, the first that fits is used.
-    pub name: &'static str,
-    /// A Rhai condition, or a `@law`.
-    pub check: &'static str,
-    /// The command that the law names.
-    pub relative: Option<Relative>,
-    /// Needed only when `check` is more than a word or a law.
-    pub meaning: &'static str,
-    /// It is tried on a command of any of these kinds, or of any at all if there are none.
-    pub kinds: &'static [Kind],
-    /// Further words that it needs, and words that rule it out, in the name or the opening.
-    pub says: &'static str,
-    pub not: &'static str,
-    /// Words that it needs anywhere, in related documentation too.
-    pub mentions: &'static str,
-    /// Whether the command and its target have what the check needs.
-    pub needs: fn(&Command, &Abilities) -> bool,
-    pub applies: &'static [Applies],
-    pub is_harmless: fn(&[&Observation]) -> bool,
-    /// The share of cases in which it must hold for the exceptions to be suspects.
-    pub usual_share: Option<f64>,
-    /// Words anywhere that may tell of those exceptions.
-    pub unless: &'static str,
-    /// A command that is plainly of these kinds, and has these words, must behave so in some cases.
-    pub plain: &'static [Kind],
-    pub plain_says: &'static str,
-}
-
-/// Its exceptions are suspects, and so is a command of these kinds that never behaves so.
-const fn habit(check: &'static str, kinds: &'static [Kind], applies: &'static [Applies]) -> Row {
-    Row {
-        name: check,
-        check,
-        relative: None,
-        meaning: "",
-        kinds,
-        says: "",
-        not: "",
-        mentions: "",
-        needs: |_, _| true,
-        applies,
-        is_harmless: never,
-        usual_share: Some(0.8),
-        unless: "",
-        plain: kinds,
-        plain_says: "",
-    }
-}
-
-/// Correct commands have exceptions to it, but none fails it throughout.
-const fn at_times(check: &'static str, kinds: &'static [Kind], applies: &'static [Applies]) -> Row {
-    Row { usual_share: None, ..habit(check, kinds, applies) }
-}
-
-/// Many correct commands never keep it, but one that nearly always does should have no exceptions.
-const fn if_usual(check: &'static str, kinds: &'static [Kind], applies: &'static [Applies]) -> Row {
-    Row { usual_share: Some(0.9), plain: &[], ..habit(check, kinds, applies) }
-}
 
 const ANY: &[Kind] = &[];
 const EDITS: &[Kind] = &[
@@ -85,23 +26,11 @@ const EDITS: &[Kind] = &[
 /// A count of 2 may add only white space to a command's reach, which other kinds leave as it is.
 const COUNTED: &[Kind] =
     &[Motion, Selection, Deletion, Change, Insertion, Duplication, Slurp, Reorder, Number];
-const KNOWN: &[Kind] = &[
-    Motion,
-    Selection,
-    Kind::Copy,
-    Deletion,
-    Change,
-    Insertion,
-    Duplication,
-    Surround,
-    Slurp,
-    Comment,
-    Reorder,
-    Case,
-    Spacing,
-    Encoding,
-    Number,
-];
+/// These edit the text where it stands, and have no use for what lies around it.
+const IN_PLACE: &[Kind] = &[Surround, Comment, Case, Encoding, Number, Duplication];
+/// Whatever these use the clipboard for is their own business, and no user's wish.
+const NO_KILLS: &[Kind] =
+    &[Motion, Selection, Duplication, Surround, Slurp, Comment, Reorder, Case, Spacing, Encoding, Number];
 
 const FORWARD: &str = r"\b(forwards?|next|following|ahead|right(wards?)?)\b";
 const BACKWARD: &str = r"\b(backwards?|back|previous|prev|preceding|left(wards?)?)\b";
@@ -138,6 +67,26 @@ fn joins_kills(_: &Command, target: &Abilities) -> bool {
     target.cursor == Cursor::BetweenCharacters && target.side.get(COMMAND_LOOP).is_some()
 }
 
+fn takes_a_motion_or_selection(command: &Command, target: &Abilities) -> bool {
+    reads_a_motion(command, target) && command.modes.iter().any(|mode| mode == "visual")
+}
+
+/// A command of an editor's own may depend on any of its options. That of a package has its source, or further docs.
+fn is_added(command: &Command, _: &Abilities) -> bool {
+    !command.source.is_empty() || !command.related.is_empty() || command.doc.is_empty()
+}
+
+/// No run may depend on the option, unless the documentation has these words.
+const fn ignores(law: &'static str, kinds: &'static [Kind], never_mentions: &'static str) -> Row {
+    Row {
+        never_mentions,
+        needs: is_added,
+        usual_share: Some(0.0),
+        is_harmless: differ_as_options_may,
+        ..if_usual(law, kinds, &[no_selection, uncounted])
+    }
+}
+
 #[rustfmt::skip]
 pub(super) static HABITS: &[Row] = &[
     // Nothing is lost or doubled.
@@ -166,10 +115,17 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: r"\bwords?\b", not: r"\b(lines?|<LIST>|<BACKWARD>|behind|before caret|whitespace)\b", name: "word_keeps_lines", plain: &[],
         meaning: "deleting one word from inside it keeps the lines",
         ..habit("same_line_count", &[Deletion], &[edited, once, no_selection, before_two_letters]) },
-    Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", KNOWN, &[acted, once]) },
+    Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", EDITS, &[acted, once]) },
+    Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", &[Motion, Selection, Kind::Copy, Change], &[acted, once]) },
     Row { not: FAR, needs: holds_lines, ..at_times("@law local", &[Surround, Slurp, Comment, Case, Encoding, Number, Duplication], &[acted, once]) },
     Row { says: r"\b(<LIST>|<BRACKET>|slurp|barf|splice|raise)\b", unless: "unbalanc|force|ignor", not: r"\b(insert|open|close|region)\b",
-        usual_share: Some(0.97), is_harmless: |runs| may_be_read_otherwise(runs) || was_given_a_count(runs), ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once]) },
+        usual_share: Some(0.97), is_harmless: may_be_read_otherwise, ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once, no_prefix]) },
+    Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac", is_harmless: has_comment_end,
+        ..if_usual("only_inserts_visible", &[Surround, Duplication, Comment], &[edited_visibly, grew]) },
+    Row { name: "refuses_cleanly", meaning: "a refusal loses nothing", usual_share: Some(0.0), not: "<REMOVES>|<ADDS>|undo|redo|raise|splice",
+        ..if_usual("!refused || same_visible_characters || only_inserts_visible", &[Slurp, Reorder, Duplication, Comment, Spacing], &[refused, once]) },
+    Row { never_mentions: r"\b(kill|yank|cut|cop[yi]|paste|regist|clipboard|delet)", usual_share: Some(0.0),
+        ..if_usual("clipboard_unchanged", NO_KILLS, &[has_clipboard, acted]) },
 
     // It does what its kind does.
     Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
@@ -193,6 +149,21 @@ pub(super) static HABITS: &[Row] = &[
         needs: |_, target| target.cursor == Cursor::BetweenCharacters, unless: r"indent|\b(leav|stay)",
         ..habit("after.slice(after.line_start(after.point), after.point) == before.slice(before.line_start(before.point), before.point)",
             &[Reorder], &[edited, no_selection, onward, has_whole_lines, inside_a_word]) },
+    Row { says: r"\b(move|drag)s? .*\b(down|below)\b|\b(down|below)\b.*\b(move|drag)", not: r"\b(up|above|duplicate|copy)\b", usual_share: Some(0.7),
+        ..if_usual("lines_moved_down", &[Reorder], &[no_selection, once, has_a_line_below]) },
+    Row { says: r"\b(move|drag)s? .*\b(up|above)\b|\b(up|above)\b.*\b(move|drag)", not: r"\b(down|below|duplicate|copy)\b", usual_share: Some(0.7),
+        ..if_usual("lines_moved_up", &[Reorder], &[no_selection, once, has_a_line_above]) },
+    Row { name: "selected_lines_moved_down", says: r"\b(down|below)\b", not: r"\b(up|above|duplicate|copy)\b", usual_share: Some(0.7),
+        ..if_usual("lines_moved_down", &[Reorder], &[selects_within_lines, once, has_a_line_below]) },
+    Row { name: "selected_lines_moved_up", says: r"\b(up|above)\b", not: r"\b(down|below|duplicate|copy)\b", usual_share: Some(0.7),
+        ..if_usual("lines_moved_up", &[Reorder], &[selects_within_lines, once, has_a_line_above]) },
+    Row { says: LINE, not: "comment", usual_share: Some(0.7), ..if_usual("lines_doubled", &[Duplication], &[no_selection, once, has_a_word, past_the_indent]) },
+    Row { name: "keeps_its_selection", meaning: "the same text is selected afterwards", not: "sort|reverse|shuffle",
+        ..if_usual("condensed(after).selected == condensed(before).selected", &[Reorder], &[edited, selects_within_lines, once]) },
+    Row { name: "selects_nothing", never_mentions: r"\b(mark|marks|select it|activates?)\b", plain: &[Reorder], plain_says: MOVES_LINES,
+        ..if_usual("no_selection", &[Reorder, Comment, Case, Spacing, Number, Deletion], &[edited, no_selection]) },
+    Row { name: "stays_on_its_line", unless: r"\b(next|following|previous) line|\bmov(e|es|ing)\b",
+        ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines, past_the_indent]) },
     Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
         ..habit("!text_unchanged", &[Surround], &[no_selection, once, inside_the_named_pair]) },
 
@@ -201,8 +172,9 @@ pub(super) static HABITS: &[Row] = &[
         unless: r"<LIST>|<BRACKET>|(same|current) line", ..habit("progresses_forward", &[Motion], &[onward, once, word_ahead]) },
     Row { says: r"\b(words?|subwords?)\b.*\b(backwards?)\b|\b(backwards?|prev|previous)\b.*\b(sub)?words?\b", not: NOT_BACKWARD, usual_share: Some(0.9),
         unless: r"<LIST>|<BRACKET>|(same|current) line", ..habit("progresses_backward", &[Motion], &[onward, once, word_behind]) },
+    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: MORE_THAN_A_LINE, usual_share: Some(0.95), ..if_usual("skips_no_word", &[Motion], &[moved, onward, once, seeks_nothing]) },
     Row { says: r"\b(start|beginning|end) of (the |this )?(current )?line|\bline (start|beginning|end)\b|\bto indentation", not: r"\b(next|previous|prev)\b",
-        unless: r"\b(next|previous|following|preceding) line|<LIST>", ..habit("same_line", &[Motion], &[once, no_selection, several_lines]) },
+        unless: r"\b(next|previous|following|preceding) line|<LIST>", ..habit("same_line", &[Motion], &[once, no_prefix, no_selection, several_lines]) },
     Row { says: r"\b(expand|extend|grow|increase)s? (the )?(selected )?(region|selection)", unless: r"\b(shrink|contract|reset)", ..habit("selection_grows", &[Selection], &[selected, selection, once]) },
     Row { says: r"\b(at|around|under) caret|\b(current|enclosing|surrounding)\b", not: r"\b(<FORWARD>|<BACKWARD>|after|before|inner|inside)\b",
         ..at_times("selection_holds_caret", &[Selection], &[selected, no_selection, once]) },
@@ -230,6 +202,11 @@ pub(super) static HABITS: &[Row] = &[
         needs: counts, ..habit("@law repeats", &[Reorder], &[no_selection, has_whole_lines, has_lines_for_its_count]) },
     Row { mentions: COUNTS, is_harmless: repeats_differ_harmlessly, usual_share: Some(0.95),
         needs: counts, ..if_usual("@law repeats", &[Motion, Deletion, Slurp, Reorder], &[no_selection]) },
+    Row { name: "repeats_in_a_selection", says: r"\b(move|drag|exchange)", is_harmless: repeats_differ_harmlessly, needs: counts,
+        ..if_usual("@law repeats", &[Reorder], &[selects_within_lines, keeps_a_selection, has_lines_for_its_count]) },
+    Row { is_harmless: repeats_differ_harmlessly, needs: counts, ..if_usual("@law repeats", &[Number], &[no_selection, edited]) },
+    Row { says: r"\btoggle|comment.* uncomment", is_harmless: restored_but_for_line_ends, usual_share: Some(0.7),
+        ..if_usual("@law toggles", &[Comment], &[stays_on_its_line, uncounted, no_prefix, by_whole_lines, only_added]) },
     Row { says: r"\btoggle", not: "cycle", is_harmless: restored_but_for_space, ..if_usual("@law toggles", ANY, &[stays_put, only_added]) },
     Row { relative: Some(Relative::Undoer), is_harmless: restored_but_for_space, usual_share: Some(0.6), ..if_usual("@law undone_by", ANY, &[stays_put]) },
     Row { relative: Some(Relative::Doer), is_harmless: restored_but_for_space, usual_share: Some(0.6), ..if_usual("@law undoes", ANY, &[stays_put]) },
@@ -243,6 +220,29 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law removes_crossed", &[Deletion], &[once]) },
     Row { says: r"\b((sub-?)?word|symbol|sexp|expression)s?\b", relative: Some(Relative::Opposite),
         is_harmless: ran_out_of_objects, usual_share: Some(0.95), ..if_usual("@law same_stops", &[Motion], &[once, no_selection]) },
+
+    // What should not matter does not.
+    Row { is_harmless: edits_agree_but_for_space, usual_share: Some(0.7), plain: IN_PLACE, plain_says: r"\b(region|selection|selected)\b",
+        ..if_usual("@law either_end", ANY, &[selection, uncounted]) },
+    Row { is_harmless: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR, ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word]) },
+    Row { is_harmless: met_the_edge, needs: holds_lines, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, has_a_word]) },
+    Row { is_harmless: same_edit, needs: holds_lines, not: FAR, never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
+        ..if_usual("@law indented", ANY, &[once, past_the_indent]) },
+    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_harmless: same_edit, usual_share: Some(0.7),
+        ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
+    Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced)\b", is_harmless: same_edit,
+        ..if_usual("@law signs", &[Reorder, Duplication, Comment], &[once, has_no_comment_signs]) },
+    Row { not: r"\b(<FORWARD>|<BACKWARD>|back|<LIST>)\b", is_harmless: place_matters, usual_share: Some(0.3),
+        ..if_usual("@law anywhere_in_word", &[Case, Surround, Selection, Deletion], &[once, seeks_nothing]) },
+    Row { says: LINE, not: r"\b(<LIST>|symbol|word)\b", is_harmless: place_matters, usual_share: Some(0.3),
+        ..if_usual("@law anywhere_on_line", &[Reorder, Duplication, Comment, Selection, Spacing, Deletion], &[once]) },
+    Row { is_harmless: edits_agree_but_for_space, needs: takes_a_motion_or_selection, ..if_usual("@law takes_selection", ANY, &[is_modal, uncounted, inside_a_word]) },
+    ignores("@law ignores ignorecase", ANY, "ignorecase|smartcase|case.(in)?sensitiv|search|pattern"),
+    ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
+    ignores("@law ignores gdefault", EDITS, "gdefault|substitut"),
+    ignores("@law ignores selection", ANY, "'selection'"),
+    ignores("@law ignores virtualedit", IN_PLACE, "virtualedit"),
+    ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
     Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },

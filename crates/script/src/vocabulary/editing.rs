@@ -2,6 +2,8 @@
 //!
 //! A "letter" here is a letter or a digit. The rest is white space, or a possible delimiter.
 
+use std::ops::Range;
+
 use caretcheck_core::{CLIPBOARD, MODE, State, Value};
 
 use super::{Property, around, folded, is_subsequence, line_number, same_items};
@@ -10,6 +12,7 @@ use crate::reshape::{FAR_AFTER, FAR_BEFORE};
 pub(super) const EDITING: &[Property] = properties! {
     nothing_lost, "no letter or digit is lost", |a, b| is_subsequence(letters(a.text()), letters(b.text()));
     same_letters, "no letter or digit is lost or doubled", |a, b| same_items(letters(a.text()), letters(b.text()));
+    only_inserts_visible, "text is only inserted, white space aside", |a, b| is_subsequence(visible(a.text()), visible(b.text()));
     only_delimiters_changed, "only punctuation and white space change", |a, b| letters(a.text()).eq(letters(b.text()));
     only_brackets_changed, "only brackets and quotes change", |a, b| unbracketed(a).eq(unbracketed(b));
     same_spelling, "only case, punctuation and white space change",
@@ -21,6 +24,16 @@ pub(super) const EDITING: &[Property] = properties! {
     progresses_backward, "the caret moves backward while there is a word behind", |a, b| b.caret() < a.caret() || !has_word_behind(a);
     moved_down, "the caret moves to a later line", |a, b| line_number(b) > line_number(a);
     moved_up, "the caret moves to an earlier line", |a, b| line_number(b) < line_number(a);
+    skips_no_word, "the caret passes no whole word that stands between blanks", skips_no_word;
+    lines_moved_down, "the line or the selected lines trade places with the line below", |a, b| {
+        rearranged(a, b, |lines, own| lines.get_mut(own.start..own.end + 1).map(|it| it.rotate_right(1)))
+    };
+    lines_moved_up, "the line or the selected lines trade places with the line above", |a, b| {
+        rearranged(a, b, |lines, own| lines.get_mut(own.start.checked_sub(1)?..own.end).map(|it| it.rotate_left(1)))
+    };
+    lines_doubled, "the line or the selected lines are there twice", |a, b| {
+        rearranged(a, b, |lines, own| lines.get(own.clone()).map(<[_]>::to_vec).map(|copy| _ = lines.splice(own.end..own.end, copy)))
+    };
     selection_grows, "the selection holds all of the old one", |a, b| {
         let (old, new) = (a.primary().range(), b.primary().range());
         old.is_empty() || new.start <= old.start && old.end <= new.end
@@ -30,6 +43,7 @@ pub(super) const EDITING: &[Property] = properties! {
         visible(a.split_at(range.start).0).chain(visible(a.split_at(range.end).1)).eq(visible(b.text()))
     };
     clipboard_has_removed, "the clipboard holds what was removed, white space aside", clipboard_has_removed;
+    clipboard_unchanged, "the clipboard stays as it was", |a, b| a.side.get(CLIPBOARD) == b.side.get(CLIPBOARD);
     mode_unchanged, "the mode stays as it was", |a, b| a.side.get(MODE) == b.side.get(MODE);
 };
 
@@ -56,6 +70,30 @@ pub fn has_word_ahead(state: &State) -> bool {
 
 pub fn has_word_behind(state: &State) -> bool {
     around(state).0.rsplit_once(char::is_whitespace).is_some_and(|(rest, _)| has_letter(rest))
+}
+
+fn skips_no_word(before: &State, after: &State) -> bool {
+    let (from, to) = (before.caret(), after.caret().min(before.len_chars()));
+    let mut pieces = before.slice(from.min(to)..from.max(to)).split(char::is_whitespace);
+    // The first and the last may be parts of words.
+    pieces.next_back();
+    !pieces.skip(1).any(has_letter)
+}
+
+/// Whether `after` has the lines that `change` makes of those of `before`, but for their indentation
+/// and for empty ones at the end. It gets the lines that the selection touches, and gives none
+/// where it cannot be made, so that nothing is asked.
+fn rearranged(
+    before: &State,
+    after: &State,
+    change: fn(&mut Vec<&str>, Range<usize>) -> Option<()>,
+) -> bool {
+    let range = before.primary().range();
+    let line_at = |at| before.split_at(at).0.matches('\n').count();
+    let own = line_at(range.start)..line_at(range.end - usize::from(!range.is_empty())) + 1;
+    let mut lines: Vec<&str> = before.text().lines().map(str::trim).collect();
+    let actual: Vec<&str> = after.text().lines().map(str::trim).collect();
+    change(&mut lines, own).is_none() || lines.join("\n").trim_end() == actual.join("\n").trim_end()
 }
 
 /// The two ends of the text that `keeps_distant_words` protects.
@@ -158,6 +196,20 @@ mod tests {
         check("progresses_forward", "|a b", &["a| b"], &["|a b"]);
         check("progresses_forward", "a |b .", &["a |b ."], &[]);
         check("progresses_backward", "a b|", &["a |b"], &["a b|"]);
+    }
+
+    #[test]
+    fn a_motion_by_words_visits_each() {
+        check("skips_no_word", "|a b c", &["a |b c", "a b| c"], &["a b |c"]);
+        check("skips_no_word", "a + b|", &["a| + b", "|a + b"], &[]);
+    }
+
+    #[test]
+    fn lines_move_by_one_or_are_doubled() {
+        check("lines_moved_down", "|\nb\nc", &["b\n|\nc", "b\n  |\nc\n"], &["|\nb\nc", "b\nc\n|"]);
+        check("lines_moved_down", "a\n|b\n", &["a\n|b\n", "|"], &[]);
+        check("lines_moved_up", "a\n^b\nc\n|d", &["|b\nc\na\nd"], &["|b\nc\nd\na"]);
+        check("lines_doubled", "a\n|b", &["a\nb\n|b", "a\n|b\nb\n"], &["a\n|bb"]);
     }
 
     #[test]

@@ -39,7 +39,7 @@ pub(crate) struct Hints {
 impl Hints {
     pub(crate) fn of(command: &Command) -> Self {
         let own = command.related.iter().filter(|doc| doc.own).map(|doc| doc.text.as_str());
-        let (name, sections) = (command.name.replace(['_', '-'], " "), own.collect::<Vec<_>>());
+        let (name, sections) = (spaced(command.telling_name()), own.collect::<Vec<_>>());
         let prose = format!("{name} {} {}", command.doc, sections.join(" ")).to_lowercase();
         let mentions = |stems: &str| has_word(&prose, stems);
         let related = command.related.iter().map(|doc| {
@@ -127,6 +127,16 @@ impl Hints {
     pub(crate) fn mentions_class(&self, c: char) -> bool {
         self.kinds.contains(&kind(c, &[]))
     }
+}
+
+/// With a space between the words of `move_line`, `move-line` and `MoveLine`.
+fn spaced(name: &str) -> String {
+    let mut words = String::new();
+    for c in name.chars() {
+        words.extend((c.is_uppercase() && words.ends_with(char::is_lowercase)).then_some(' '));
+        words.push(if "_-".contains(c) { ' ' } else { c });
+    }
+    words
 }
 
 /// Whether a word of `prose` starts with one of the `stems`, which spaces separate.

@@ -89,10 +89,7 @@ fn two_kills(run: &FirstRun) -> Option<Vec<Case>> {
 
 /// With Escape in place of the motion that it reads.
 fn cancelled(run: &FirstRun) -> Option<Vec<Case>> {
-    let motion = run.command.params.iter().position(|param| param.name == "motion")?;
-    let mut args = run.seen.step().args().to_vec();
-    // A count that was left out stays out.
-    args.truncate((motion + args.len()).checked_sub(run.command.params.len())?);
+    let mut args = run.seen.step().args()[..run.place_of_motion()?].to_vec();
     args.push("\u{1b}".into());
     let step = Step::run(&*run.command.name, args);
     run.start()

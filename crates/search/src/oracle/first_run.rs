@@ -49,6 +49,13 @@ impl FirstRun<'_> {
         Some(Step::run(&*self.command.name, args))
     }
 
+    /// Among the step's arguments, which may leave out the count.
+    pub(super) fn place_of_motion(&self) -> Option<usize> {
+        let params = &self.command.params;
+        let motion = params.iter().position(|param| param.name == "motion")?;
+        (motion + self.seen.step().args().len()).checked_sub(params.len())
+    }
+
     pub(super) fn edited(&self) -> bool {
         self.acted() && self.seen.after().is_some_and(|after| !self.seen.before().same_text(after))
     }

@@ -7,6 +7,7 @@ use super::context::Context;
 use super::first_run::FirstRun;
 use super::interface::{CheckResult, FollowUp, Oracle, Oracles};
 use super::relations::{self, EACH_CARET, Relation};
+use super::variation_laws::IGNORES;
 use crate::finding::{Basis, ComparedRun, Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::subject::Subject;
@@ -63,6 +64,7 @@ impl Law {
         let others: Vec<String> = words.iter().skip(1).map(|word| (*word).to_owned()).collect();
         let relation = match relation.map(|relation| (relation, relation.others())) {
             Some((relation, wanted)) if wanted == others.len() => relation,
+            Some((law, _)) if law.name == IGNORES => return Err(Error::new("this law names one option")),
             Some((_, 1)) => return Err(Error::new("this law names one other command")),
             Some((_, 2)) => return Err(Error::new("this law names two other commands")),
             _ => return Err(unknown_law(head)),
@@ -112,12 +114,20 @@ impl Oracle for Law {
         _: Option<&str>,
         target: &mut dyn Target,
     ) -> Result<(), Error> {
+        if self.is(IGNORES) {
+            let known: Vec<&str> = target.abilities().options.iter().map(|it| it.name).collect();
+            return match known.join(", ") {
+                _ if known.contains(&&*self.others[0]) => Ok(()),
+                names if names.is_empty() => Err(Error::new("the target has no options to vary")),
+                names => Err(Error::new(format!("the options that can be varied are {names}"))),
+            };
+        }
         for other in &self.others {
             target.commands(&Globs::only(other))?;
         }
         if (self.is("repeats") || self.is("count_matters")) && command.count_index().is_none() {
             Err(Error::new("the command has no `count`"))
-        } else if self.is("cancels") && command.params.iter().all(|param| param.name != "motion") {
+        } else if (self.is("cancels") || self.is("takes_selection")) && command.params.iter().all(|param| param.name != "motion") {
             Err(Error::new("the command reads no `motion`"))
         } else if self.is("dot") && target.abilities().repeat.is_none() {
             Err(Error::new("the target has no command that repeats the last edit"))

@@ -13,6 +13,7 @@ mod original;
 mod reference;
 mod relations;
 mod rule;
+mod variation_laws;
 
 use caretcheck_core::Error;
 

@@ -5,6 +5,7 @@ use caretcheck_script::reshape;
 
 use super::editing_laws::EDITING_LAWS;
 use super::first_run::FirstRun;
+use super::variation_laws::VARIATION_LAWS;
 
 /// A built-in law.
 pub(crate) struct Relation {
@@ -58,7 +59,7 @@ impl Relation {
 }
 
 pub(super) fn all() -> impl Iterator<Item = &'static Relation> + Clone {
-    RELATIONS.iter().chain(EDITING_LAWS)
+    RELATIONS.iter().chain(EDITING_LAWS).chain(VARIATION_LAWS)
 }
 
 fn twice(run: &FirstRun) -> Option<Vec<Case>> {

@@ -75,7 +75,7 @@ impl Oracle for Rule {
         let in_scope = cx.subject.special_prefix(seen).is_none_or(turns_round)
             && seen.before().others().is_empty()
             && (seen.is_plain() || !self.oracle.only_suspects())
-            && (!seen.outcome().is_signal() || self.code == "refused")
+            && (!seen.outcome().is_signal() || speaks_of_refusals(&self.code))
             && cx.applies(self.when.as_deref(), seen)?;
         let (true, Some(scene)) = (in_scope, cx.scene(seen)) else {
             return Ok(CheckResult::NotApplicable);
@@ -99,9 +99,14 @@ impl Oracle for Rule {
     }
 }
 
+/// Any other condition is held only against the runs that did not refuse.
+fn speaks_of_refusals(code: &str) -> bool {
+    code == "refused" || code.starts_with("!refused ||")
+}
+
 /// Refusing is one way to fix a command, so a finding's test allows it.
 fn unless_refused(code: &str) -> String {
-    if code == "refused" {
+    if speaks_of_refusals(code) {
         code.to_owned()
     } else if code.contains([';', '\n', '{']) {
         // A script of several statements cannot stand in parentheses.

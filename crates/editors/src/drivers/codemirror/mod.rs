@@ -37,6 +37,7 @@ pub(super) const DRIVER: Driver = Driver {
     library: Some("node_modules/@codemirror/commands"),
     install: "Node.js 20 or later",
     needs_glob: None,
+    options: &[],
     conventions: "A command acts on every caret and selection, and selections that meet are merged. \
         A command that does not apply returns false, which is a refusal. A group is a run of word \
         characters, or of other characters that are not white space. Left and right are as on the \

@@ -14,10 +14,13 @@ const MOTIONS: &[&str] = &[
 ];
 /// For a command that takes only some characters, such as delimiters or the choices of a menu.
 const SPECIAL_CHARS: &str = "([{<\"'`*yn1";
+const DELIMITERS: &str = "()[]{}\"";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Answer {
     Char,
+    /// Typed as a key, where a `Delimiter` is entered as a line.
+    Bracket,
     Motion,
     Word,
     Number,
@@ -26,10 +29,11 @@ enum Answer {
 
 /// Shorter ones come first, since a command ignores answers that it does not read.
 const SHAPES: &[&[Answer]] = {
-    use Answer::{Char, Delimiter, Motion, Number, Word};
+    use Answer::{Bracket, Char, Delimiter, Motion, Number, Word};
     &[
         &[Motion],
         &[Char, Char],
+        &[Bracket, Bracket],
         &[Word],
         &[Number],
         &[Delimiter],
@@ -98,6 +102,11 @@ impl Reader<'_> {
                 acting.push(char);
             }
         }
+        // A pair that it fails to take must stay among the cases, since that may be its bug.
+        if acting.iter().filter_map(Value::as_text).any(|it| DELIMITERS.contains(it)) {
+            let missing: Vec<Value> = DELIMITERS.chars().map(|char| Value::Text(char.into())).filter(|it| !acting.contains(it)).collect();
+            acting.extend(missing);
+        }
         Ok(acting)
     }
 
@@ -130,6 +139,7 @@ fn part(answer: Answer) -> Part {
     let one_of = |values: &[&str]| Domain::OneOf(values.iter().map(|it| (*it).into()).collect());
     let (mark, name, domain, value) = match answer {
         Answer::Char => (KEYS, "char", Domain::Char, "a"),
+        Answer::Bracket => (KEYS, "char", one_of(&["(", ")", "[", "]", "{", "}", "\""]), "\""),
         Answer::Motion => (KEYS, "motion", one_of(MOTIONS), "iw"),
         Answer::Word => (LINE, "word", Domain::Word, "beta"),
         Answer::Delimiter => (LINE, "delimiter", one_of(&["(", "[", "{", "\""]), "("),

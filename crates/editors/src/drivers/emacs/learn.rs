@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::answers::{KEYS, Reader};
 use super::ask::{ask, quoted};
-use super::samples::{Samples, acted, before_last};
+use super::samples::{Runs, Samples, acted, before_last};
 
 /// Keys that leave something behind for a later command: kills and a yank, an edit, an undo, a mark.
 const EMACS_NEEDS: &[&str] = &["M-d C-e M-DEL C-y", "x", "x C-_", "C-SPC C-SPC M-f"];
@@ -87,7 +87,7 @@ fn learn_one(
     let alone = [Step::run(command.name.as_str(), args)];
     let at_carets = samples.at_carets(&alone)?;
     if at_carets.acted() && !at_carets.asked_for_input() {
-        return Ok(());
+        return learn_count(samples, command, &at_carets);
     }
     let on_selections = samples.on_selections(&alone)?;
     if !at_carets.acted() && !on_selections.acted() {
@@ -115,6 +115,17 @@ fn learn_one(
         if may_want_region && wants_region {
             command.modes = vec!["visual".into()];
         }
+    }
+    Ok(())
+}
+
+/// A command may read the prefix argument in its body or in a helper, where its interactive form does not show it.
+fn learn_count(samples: &mut Samples, command: &mut Command, plain: &Runs) -> Result<(), Error> {
+    if command.params.is_empty()
+        && samples.at_carets(&[Step::run(command.name.as_str(), vec![2.into()])])?.differ_from(plain)
+    {
+        command.params.push(Param { name: COUNT.into(), domain: Some(Domain::Count) });
+        command.learned.push(COUNT.into());
     }
     Ok(())
 }

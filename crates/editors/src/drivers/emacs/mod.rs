@@ -10,7 +10,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use caretcheck_core::stable_hash;
+use caretcheck_core::{EditorOption, stable_hash};
 
 use crate::driver::{Conformance, Driver, Starter, embed};
 
@@ -48,10 +48,17 @@ pub(super) const DRIVER: Driver = Driver {
         "name the Emacs commands with a glob, such as 'forward-*' or 'my-package-*': \
          Emacs has thousands, and some of them delete files",
     ),
+    options: OPTIONS,
     conventions: "The caret is point and a selection is the active region. `count` is the prefix \
         argument and `clipboard` the latest kill. Only \\n ends a line. Words, sentences and sexps are \
         as in Emacs, where a signal at a buffer's edge is usual.",
 };
+
+#[rustfmt::skip]
+const OPTIONS: &[EditorOption] = &[
+    EditorOption { name: "case-fold-search", settings: ["(setq case-fold-search t)", "(setq case-fold-search nil)"] },
+    EditorOption { name: "kill-whole-line", settings: ["(setq-local kill-whole-line nil)", "(setq-local kill-whole-line t)"] },
+];
 
 const ARGS: &[&str] =
     &["-Q", "--batch", "-l", "../driver/caretcheck-start.el", "-f", "caretcheck-start"];

@@ -69,6 +69,10 @@ impl Runs {
         self.0.iter().any(acted)
     }
 
+    pub(super) fn differ_from(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(own, other)| own.outcomes != other.outcomes)
+    }
+
     pub(super) fn crashed(&self) -> bool {
         self.any(|outcome| matches!(outcome, Outcome::Crash(_)))
     }

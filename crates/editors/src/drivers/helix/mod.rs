@@ -58,6 +58,7 @@ pub(super) const DRIVER: Driver = Driver {
     library: None,
     install: "Helix 25.07 or later (`brew install helix`, `conda install -c conda-forge helix`)",
     needs_glob: None,
+    options: &[],
     conventions: "Every command acts on all selections at once, and selections that overlap are \
         merged. A motion by words or to a character selects what it passes over; in select mode, \
         `goto` commands extend. In insert mode text goes in before the cursor. A command may ignore \

@@ -51,6 +51,7 @@ pub(super) const DRIVER: Driver = Driver {
     library: None,
     install: "Kakoune 2022.10.31 or later (`apt install kakoune`, `brew install kakoune`)",
     needs_glob: None,
+    options: &[],
     conventions: "A command is typed after its count, and acts on all selections at once. A motion \
         selects what it passes over. A character is one code point, or a CRLF where every line ends \
         in one. The text always ends in a newline, which comes back if it is deleted. A selection \

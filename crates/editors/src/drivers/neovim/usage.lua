@@ -108,6 +108,12 @@ local function find_chars(name, mode, reads, index)
     end
   end
   local takes_any = all_alike and (vim.tbl_contains(useful, 'k') or vim.tbl_contains(useful, 'z'))
+  -- A bracket that it fails to take must stay among the cases, since that may be its bug.
+  if #useful >= 3 and table.concat(useful):find('[()%[%]{}]') then
+    vim.list_extend(useful, vim.tbl_filter(function(bracket)
+      return not vim.tbl_contains(useful, bracket) and not (index == 1 and plugins.begins_another(name, bracket, mode))
+    end, vim.list_slice(CHARS, 1, 6)))
+  end
   -- So few act only by luck, as when a search for two characters finds them in the sample.
   return (takes_any or #useful < 3) and 'char' or useful
 end

@@ -69,6 +69,9 @@ impl<'a> Library<'a> {
         let mappings = [self.mapping('n', name), self.mapping('x', name), inserted];
         if mappings.iter().any(Option::is_some) {
             mappings.iter().flatten().for_each(|mapping| self.add_mapping(&mut found, mapping));
+            let text = mappings.into_iter().flatten().find_map(called_name);
+            let title = RelatedDoc::MAPPED_TO.into();
+            found.extend(text.map(|text| RelatedDoc { title, text, own: false }));
         } else if let Some(keys) = name.strip_prefix(['d', 'c', 'y'])
             && let Some(object) = self.mapping('o', keys)
         {
@@ -192,6 +195,15 @@ impl<'a> Library<'a> {
             'x' => self.help.entry(&format!("v_{plain_tag}")),
             _ => None,
         }
+    }
+}
+
+/// The `<Plug>` mapping, the user command or the function that is all that a mapping leads to.
+fn called_name(mapping: &Mapping) -> Option<String> {
+    let direct = pattern!(r"^(?:<[Pp]lug>[^ \t<]+|(?::(?:<C-[Uu]>)?|<[Cc]md>)([A-Z][[:alnum:]]+)<CR>)$");
+    match direct.captures(&mapping.rhs) {
+        Some(found) => Some(found.get(1).map_or(&found[0], |name| name.as_str()).to_owned()),
+        None => function_names(mapping).0.into_iter().next(),
     }
 }
 

@@ -1,0 +1,201 @@
+//! The exceptions to a habit that are harmless.
+
+use caretcheck_core::{Outcome, State};
+use caretcheck_script::reshape::{condensed, with_ascii, with_narrow};
+use caretcheck_search::Observation;
+
+use super::cases::{mode, visible};
+
+/// The runs that a law compares, or the one run of any other habit.
+type Runs<'a> = [&'a Observation];
+
+pub(super) fn never(_: &Runs) -> bool {
+    false
+}
+
+/// At the end of the text, editors differ in whether a count does nothing or as much as it can.
+pub(super) fn some_step_was_idle(runs: &Runs) -> bool {
+    runs.iter().any(|run| {
+        run.trace().outcomes.iter().enumerate().any(|(index, outcome)| match outcome {
+            Outcome::Done(after) => after.same_text_and_selections(run.trace().before(index)),
+            _ => true,
+        })
+    })
+}
+
+/// The same, for a run in which some step only moved the caret.
+pub(super) fn some_step_made_no_edit(runs: &Runs) -> bool {
+    runs.iter().any(|run| {
+        run.trace().outcomes.iter().enumerate().any(|(index, outcome)| match outcome {
+            Outcome::Done(after) => after.same_text(run.trace().before(index)),
+            _ => true,
+        })
+    })
+}
+
+fn only_space_differs(a: &State, b: &State) -> bool {
+    !a.same_text(b) && visible(a) == visible(b)
+}
+
+/// Reindenting and the like, in a run that should give its start back.
+pub(super) fn restored_but_for_space(runs: &Runs) -> bool {
+    let restored = |run: &&Observation| {
+        run.after().is_some_and(|after| only_space_differs(&run.trace().start, after))
+    };
+    some_step_made_no_edit(runs) || runs.iter().any(restored)
+}
+
+/// Two runs that should agree differ only in white space, or in where an edit leaves the caret.
+pub(super) fn agree_but_for_space(runs: &Runs) -> bool {
+    let [first, .., last] = runs else { return false };
+    let Some((a, b)) = first.after().zip(last.after()) else { return true };
+    let edited = !a.same_text(&first.trace().start);
+    some_step_was_idle(runs)
+        || only_space_differs(a, b)
+        || edited && a.same_text(b) && a.primary() != b.primary()
+}
+
+/// The same, or a deletion ran out of text. That pushes Vim's cursor back, where a repeat finds more.
+pub(super) fn repeats_differ_harmlessly(runs: &Runs) -> bool {
+    let pushed_back = |(before, after): (&State, &State)| {
+        let kept = before.text().chars().zip(after.text().chars()).take_while(|(a, b)| a == b);
+        after.cursor_covers_character() && !after.same_text(before) && after.caret() < kept.count()
+    };
+    let counted = runs.first().and_then(|run| Some((run.before(), run.after()?)));
+    agree_but_for_space(runs) || counted.is_some_and(pushed_back)
+}
+
+/// A motion by lines that finds no other line may still go to the first non-blank.
+pub(super) fn stayed_in_the_indent(runs: &Runs) -> bool {
+    runs.iter().all(|run| {
+        let Some(after) = run.after() else { return false };
+        let line = after.split_at(after.caret()).0.rsplit('\n').next().unwrap_or_default();
+        line.trim().is_empty() && run.before().caret() + line.chars().count() >= after.caret()
+    })
+}
+
+/// To comment out the end of a comment, a command must disguise it, and may use digits for that.
+pub(super) fn has_comment_end(runs: &Runs) -> bool {
+    runs.iter().any(|run| {
+        let mut ends = run.before().syntax().comments.iter().map(|(_, end)| end);
+        ends.any(|end| end != "\n" && run.before().text().contains(end.as_str()))
+    })
+}
+
+/// Vim's cursor cannot pass the last character of a line, though an operator takes it.
+pub(super) fn cursor_cannot_follow(runs: &Runs) -> bool {
+    let at_line_end = |after: &State| {
+        let ahead = after.split_at(after.caret() + 1).1;
+        after.cursor_covers_character() && (ahead.is_empty() || ahead.starts_with('\n'))
+    };
+    some_step_was_idle(runs) || runs[0].after().is_some_and(at_line_end)
+}
+
+/// A backslash that comes to escape something else is a claim's own finding. And a target that has
+/// no language may have another idea of strings than ours.
+pub(super) fn may_be_read_otherwise(runs: &Runs) -> bool {
+    runs.iter().map(|run| run.before()).any(|before| {
+        before.text().contains('\\')
+            || before.text().contains('"') && before.syntax().comments.is_empty()
+    })
+}
+
+/// A kill that removes nothing visible, or spares a bracket, is no test of how kills join.
+pub(super) fn some_kill_is_unfit(runs: &Runs) -> bool {
+    let [run] = runs else { return true };
+    let states = [Some(&run.trace().start), Some(run.before()), run.after()];
+    let letters = states.map(|state| state.map_or(0, letters));
+    letters[0] <= letters[1] || letters[1] <= letters[2]
+}
+
+/// With no object left, a motion may go to the end of the text, which is no stop of its opposite.
+pub(super) fn ran_out_of_objects(runs: &Runs) -> bool {
+    let is_at_an_end = |after: &State| {
+        let (behind, ahead) = after.split_at(after.caret());
+        [behind, ahead].iter().any(|side| !side.contains(char::is_alphanumeric))
+    };
+    some_step_was_idle(runs) || runs[0].after().is_some_and(is_at_an_end)
+}
+
+/// The two spellings of a text got the same edit. Indentation rightly follows the width of letters,
+/// and an editor may keep the cursor's column in bytes.
+pub(super) fn same_edit_in_both_spellings(runs: &Runs) -> bool {
+    let plain = |run: &Observation| Some(visible(&with_narrow(&with_ascii(run.after()?))));
+    let [first, last] = runs else { return false };
+    is_edit(first) && is_edit(last) && plain(first) == plain(last)
+}
+
+/// Such as the brackets of an empty list, which nobody would yank.
+pub(super) fn removed_no_letters(runs: &Runs) -> bool {
+    runs.iter().all(|run| run.after().is_some_and(|after| letters(after) == letters(run.before())))
+}
+
+fn letters(state: &State) -> usize {
+    state.text().matches(char::is_alphanumeric).count()
+}
+
+/// The results of the first and the last run.
+fn results<'a>(runs: &Runs<'a>) -> Option<[&'a State; 2]> {
+    Some([runs.first()?.after()?, runs.last()?.after()?])
+}
+
+fn is_edit(run: &&Observation) -> bool {
+    run.after().is_some_and(|after| !after.same_text(run.before()))
+}
+
+pub(super) fn none_edited(runs: &Runs) -> bool {
+    !runs.iter().any(is_edit)
+}
+
+/// Two edits differ only in white space or in where they leave the caret, or one of them goes on to typing.
+pub(super) fn same_edit(runs: &Runs) -> bool {
+    let Some([a, b]) = results(runs) else { return true };
+    let [first, last] = [a, b].map(condensed);
+    !none_edited(runs) && a != b && first.same_text(&last) && first.primary() != last.primary()
+        || mode(a) == "insert" && first.same_text(&last)
+}
+
+/// The same, or the first run met the edge of the text: it refused, or the other went beyond the last word.
+pub(super) fn met_the_edge(runs: &Runs) -> bool {
+    let is_in_the_margin = |after: &State| {
+        let range = after.primary().range();
+        let sides = [after.split_at(range.start).0, after.split_at(range.end).1];
+        sides.iter().any(|side| side.is_empty())
+    };
+    same_edit(runs)
+        || runs[0].outcome().is_signal() && !is_edit(&runs[0])
+        || none_edited(runs) && results(runs).is_some_and(|[_, last]| is_in_the_margin(last))
+}
+
+/// The command cares about the very place of the caret, or only white space differs.
+pub(super) fn place_matters(runs: &Runs) -> bool {
+    let seen = |run: &&Observation| {
+        run.after().map(|it| (it.text().to_owned(), it.slice(it.primary().range()).to_owned()))
+    };
+    let is_motion = !is_edit(&runs[0]) && seen(&runs[0]).is_none_or(|(_, it)| it.is_empty());
+    is_motion
+        || runs.first().map(seen) != runs.get(1).map(seen)
+        || results(runs).is_some_and(|[a, b]| only_space_differs(a, b))
+}
+
+/// Two edits differ only in white space, or neither run made one.
+pub(super) fn edits_agree_but_for_space(runs: &Runs) -> bool {
+    none_edited(runs) || results(runs).is_some_and(|[a, b]| only_space_differs(a, b))
+}
+
+/// Under another option, only the text and a motion's result must be the same.
+pub(super) fn differ_as_options_may(runs: &Runs) -> bool {
+    let selects = |state: &State| state.primary().anchor.is_some();
+    same_edit(runs)
+        || results(runs).is_some_and(|[a, b]| only_space_differs(a, b) || selects(a) || selects(b))
+}
+
+/// A toggle may trim the ends of lines, but must give each its indentation back.
+pub(super) fn restored_but_for_line_ends(runs: &Runs) -> bool {
+    let trimmed = |state: &State| state.text().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    let restored = |run: &&Observation| {
+        let start = &run.trace().start;
+        run.after().is_some_and(|after| !after.same_text(start) && trimmed(after) == trimmed(start))
+    };
+    some_step_made_no_edit(runs) || runs.iter().any(restored)
+}
