@@ -19,6 +19,10 @@ use clap::{CommandFactory, Parser};
 use crate::output::{Output, Status};
 use crate::verbs::Verb;
 
+/// Scripts and searches make many small, short-lived values.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Test, fuzz and audit text-editing commands, with buffers that have carets in them.
 #[derive(Parser)]
 #[command(name = "caretcheck", version, after_help = AFTER_HELP)]

@@ -165,8 +165,10 @@ pub struct Abilities {
 #[derive(Debug, PartialEq, Eq)]
 pub struct EditorOption {
     pub name: &'static str,
-    /// Code in the editor's language that gives it its default value, and code that gives it another.
+    /// What gives it its default value, and what gives it another.
     pub settings: [&'static str; 2],
+    /// Whether those are keys, and not code in the editor's language.
+    pub is_typed: bool,
 }
 
 /// Where a target's cursor is when a start state names no mode.

@@ -5,7 +5,7 @@ use crate::growth::{Growth, extra_cases};
 use crate::options::{DEFAULT_CASES, Options, Shard, Until};
 
 /// A small first chunk gives every command some cases before any gets many.
-const FIRST_CHUNK: u64 = 1000;
+pub(crate) const FIRST_CHUNK: u64 = 1000;
 const CHUNK: u64 = 5000;
 
 #[derive(Clone)]

@@ -47,6 +47,8 @@ pub(crate) struct Applied {
     pub cases: u64,
     pub broken: u64,
     pub independent: u64,
+    /// The cases that took further runs, whether or not it then applied.
+    pub followed: u64,
 }
 
 #[derive(Debug, Default, Clone, Copy)]
@@ -144,6 +146,7 @@ impl Stats {
         for (all, more) in self.applied.iter_mut().zip(later.applied) {
             all.cases += more.cases;
             all.broken += more.broken;
+            all.followed += more.followed;
             all.independent += more.independent;
         }
         later.events.into_iter().for_each(|(event, times)| self.count_event(event, times));

@@ -92,6 +92,7 @@ pub(crate) fn summarize(
             .partition(|index| stats.candidates[*index].failed == 0);
     let (mut unusual, mut unreached, mut lines) = (Vec::new(), Vec::new(), 0);
     keep_rare_disagreements(task, &mut stats, false);
+    if std::env::var_os("HABITS").is_some() { for (o, a) in task.oracles.iter().zip(&stats.applied) { if o.info() == &HABIT { eprintln!("HABIT {} {}/{} f{} {:?} {}", command.name, a.broken, a.cases, a.followed, o.support(*a), o.label().unwrap_or_default()); } } } // DEBUG
     let mut unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;

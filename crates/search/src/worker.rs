@@ -73,6 +73,8 @@ pub(crate) struct Worker<'a> {
 pub(crate) struct Checked {
     /// For each oracle, one for each observation.
     pub results: Vec<Vec<CheckResult>>,
+    /// For each oracle, how many observations it wanted follow-ups for.
+    pub followed: Vec<u64>,
     /// The follow-ups on the target itself that left no state, which may be findings of their own.
     pub failed_follow_ups: Vec<Observation>,
     /// Why the reference gave no result for some case.
@@ -259,31 +261,47 @@ impl<'a> Worker<'a> {
         oracles: &[Box<dyn Oracle>],
         seen: &[Observation],
     ) -> Result<Checked, Error> {
+        self.check_where(oracles, seen, |_, _| true)
+    }
+
+    /// Holds an oracle against an observation only where `is_due` is true of their two indices.
+    /// All follow-ups go to the target together, since each request to an editor has its cost.
+    pub(crate) fn check_where(
+        &mut self,
+        oracles: &[Box<dyn Oracle>],
+        seen: &[Observation],
+        is_due: impl Fn(usize, usize) -> bool,
+    ) -> Result<Checked, Error> {
         let mut wanted: Vec<Vec<FollowUp>> = Vec::new();
-        if !self.sweeping {
-            for oracle in oracles {
-                for seen in seen {
-                    wanted.push(oracle.follow_ups(seen, &mut self.cx)?);
-                }
+        let mut followed = vec![0; oracles.len()];
+        let followed_up = if self.sweeping { &[] } else { oracles };
+        for (at, oracle) in followed_up.iter().enumerate() {
+            for (index, seen) in seen.iter().enumerate() {
+                let follow_ups = match is_due(at, index) {
+                    true => oracle.follow_ups(seen, &mut self.cx)?,
+                    false => Vec::new(),
+                };
+                followed[at] += u64::from(!follow_ups.is_empty());
+                wanted.push(follow_ups);
             }
         }
-        if wanted.iter().any(|follow_ups| !follow_ups.is_empty()) {
+        if followed.iter().any(|cases| *cases > 0) {
             self.remember(seen);
         }
-        let mut checked = self.run_follow_ups(wanted.iter().flatten())?;
+        let mut checked = Checked { followed, ..self.run_follow_ups(wanted.iter().flatten())? };
 
         let mut wanted = wanted.iter();
         let completed =
             |follow_up| self.known[follow_up].as_ref().filter(|it| it.after().is_some());
-        for oracle in oracles {
-            let decide = |seen| {
+        for (at, oracle) in oracles.iter().enumerate() {
+            let decide = |(index, seen)| {
                 let more: Option<Vec<_>> =
                     wanted.next().into_iter().flatten().map(completed).collect();
-                more.map_or(Ok(CheckResult::NotApplicable), |more| {
+                more.filter(|_| is_due(at, index)).map_or(Ok(CheckResult::NotApplicable), |more| {
                     oracle.decide(seen, &more, &mut self.cx)
                 })
             };
-            checked.results.push(seen.iter().map(decide).collect::<Result<_, _>>()?);
+            checked.results.push(seen.iter().enumerate().map(decide).collect::<Result<_, _>>()?);
         }
         Ok(checked)
     }

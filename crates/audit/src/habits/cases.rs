@@ -246,6 +246,10 @@ pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> boo
     selection(command, seen) && !selected.ends_with('\n') && !selected.starts_with('\n')
 }
 
+pub(super) fn within_lines(command: &Command, seen: &Observation) -> bool {
+    no_selection(command, seen) || selects_within_lines(command, seen)
+}
+
 pub(super) fn has_a_line_below(_: &Command, seen: &Observation) -> bool {
     let ahead = seen.before().split_at(seen.before().primary().range().end).1;
     ahead.split_once('\n').is_some_and(|(_, below)| !below.trim().is_empty())

@@ -110,10 +110,6 @@ pub(super) fn some_kill_is_unfit(runs: &Runs) -> bool {
 
 /// With no object left, a motion may go to the end of the text, which is no stop of its opposite.
 pub(super) fn ran_out_of_objects(runs: &Runs) -> bool {
-    let is_at_an_end = |after: &State| {
-        let (behind, ahead) = after.split_at(after.caret());
-        [behind, ahead].iter().any(|side| !side.contains(char::is_alphanumeric))
-    };
     some_step_was_idle(runs) || runs[0].after().is_some_and(is_at_an_end)
 }
 
@@ -147,12 +143,13 @@ pub(super) fn none_edited(runs: &Runs) -> bool {
     !runs.iter().any(is_edit)
 }
 
-/// Two edits differ only in white space or in where they leave the caret, or one of them goes on to typing.
+/// The runs made the same edit but for white space, wherever they left the caret. From a selection,
+/// or into a mode for typing, that holds for no edit too.
 pub(super) fn same_edit(runs: &Runs) -> bool {
     let Some([a, b]) = results(runs) else { return true };
-    let [first, last] = [a, b].map(condensed);
-    !none_edited(runs) && a != b && first.same_text(&last) && first.primary() != last.primary()
-        || mode(a) == "insert" && first.same_text(&last)
+    let had_selection = runs[0].before().primary().anchor.is_some();
+    (!none_edited(runs) || had_selection || mode(a) == "insert")
+        && condensed(a).same_text(&condensed(b))
 }
 
 /// The same, or the first run met the edge of the text: it refused, or the other went beyond the last word.
@@ -165,6 +162,16 @@ pub(super) fn met_the_edge(runs: &Runs) -> bool {
     same_edit(runs)
         || runs[0].outcome().is_signal() && !is_edit(&runs[0])
         || none_edited(runs) && results(runs).is_some_and(|[_, last]| is_in_the_margin(last))
+}
+
+/// Some run came so near to an end of the text that the last sign may have stopped it.
+pub(super) fn some_run_ran_out(runs: &Runs) -> bool {
+    none_edited(runs) && runs.iter().any(|run| run.after().is_some_and(is_at_an_end))
+}
+
+fn is_at_an_end(state: &State) -> bool {
+    let (behind, ahead) = state.split_at(state.caret());
+    [behind, ahead].iter().any(|side| !side.contains(char::is_alphanumeric))
 }
 
 /// The command cares about the very place of the caret, or only white space differs.

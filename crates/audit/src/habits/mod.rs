@@ -69,6 +69,7 @@ pub(crate) fn suggest(subject: &Subject, abilities: &Abilities, family: &mut Fam
                 quote: signs.quote(row.says).to_owned(),
                 applies,
                 is_harmless: row.is_harmless,
+                is_excused: row.is_excused,
                 usual_share,
                 is_plain,
             });

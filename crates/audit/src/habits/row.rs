@@ -30,6 +30,7 @@ pub(super) struct Row {
     pub needs: fn(&Command, &Abilities) -> bool,
     pub applies: &'static [Applies],
     pub is_harmless: fn(&[&Observation]) -> bool,
+    pub is_excused: fn(&[&Observation]) -> bool,
     /// The share of cases in which it must hold for the exceptions to be suspects.
     pub usual_share: Option<f64>,
     /// Words anywhere that may tell of those exceptions.
@@ -54,6 +55,7 @@ pub(super) const fn habit(check: &'static str, kinds: &'static [Kind], applies: 
         needs: |_, _| true,
         applies,
         is_harmless: never,
+        is_excused: never,
         usual_share: Some(0.8),
         unless: "",
         plain: kinds,

@@ -82,7 +82,7 @@ const fn ignores(law: &'static str, kinds: &'static [Kind], never_mentions: &'st
         never_mentions,
         needs: is_added,
         usual_share: Some(0.0),
-        is_harmless: differ_as_options_may,
+        is_excused: differ_as_options_may,
         ..if_usual(law, kinds, &[no_selection, uncounted])
     }
 }
@@ -224,13 +224,13 @@ pub(super) static HABITS: &[Row] = &[
     // What should not matter does not.
     Row { is_harmless: edits_agree_but_for_space, usual_share: Some(0.7), plain: IN_PLACE, plain_says: r"\b(region|selection|selected)\b",
         ..if_usual("@law either_end", ANY, &[selection, uncounted]) },
-    Row { is_harmless: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR, ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word]) },
-    Row { is_harmless: met_the_edge, needs: holds_lines, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, has_a_word]) },
-    Row { is_harmless: same_edit, needs: holds_lines, not: FAR, never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
-        ..if_usual("@law indented", ANY, &[once, past_the_indent]) },
-    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_harmless: same_edit, usual_share: Some(0.7),
+    Row { is_excused: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR, ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word, within_lines]) },
+    Row { is_excused: met_the_edge, needs: holds_lines, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines]) },
+    Row { is_excused: same_edit, needs: holds_lines, not: FAR, never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
+        ..if_usual("@law indented", ANY, &[once, past_the_indent, within_lines]) },
+    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
-    Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced)\b", is_harmless: same_edit,
+    Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced)\b", is_excused: same_edit,
         ..if_usual("@law signs", &[Reorder, Duplication, Comment], &[once, has_no_comment_signs]) },
     Row { not: r"\b(<FORWARD>|<BACKWARD>|back|<LIST>)\b", is_harmless: place_matters, usual_share: Some(0.3),
         ..if_usual("@law anywhere_in_word", &[Case, Surround, Selection, Deletion], &[once, seeks_nothing]) },

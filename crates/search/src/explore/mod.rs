@@ -1,6 +1,7 @@
 //! Runs one chunk of one command's cases, and gathers stats on what they show.
 
 mod draw;
+mod sampling;
 mod tally;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use crate::growth::Growth;
 use crate::observation::Observation;
 use crate::options::{DEFAULT_CASES, Options, Until};
 use crate::oracle::{Oracles, oracles_of};
+use crate::plan::FIRST_CHUNK;
 use crate::stats::Stats;
 use crate::steering::Steering;
 use crate::subject::{Subject, ungenerable};
@@ -23,8 +25,9 @@ use tally::Tallying;
 
 /// Cases go to the target this many at a time. What one batch shows guides the next.
 const BATCH: usize = 200;
-/// An editor's cases are slow, so the search must learn from fewer.
+/// An editor's cases are slow, so the search must learn from fewer, until it has had this many.
 const EDITOR_BATCH: usize = 50;
+const EARLY_CASES: u64 = 400;
 const SWEPT_BATCH: usize = 1000;
 /// Tracking slows an editor's case by up to a half, so only the first of each chunk have it.
 const EDITOR_TRACKED: u64 = 1000;
@@ -96,6 +99,7 @@ struct Explorer<'a, 'b> {
     /// A case of the last batch that killed a word, to be run twice in the next.
     killing: Option<Case>,
     steering: Steering,
+    is_first_chunk: bool,
     discovering: bool,
     /// Other commands that hung or waited for input in a sequence, and are left out from then on.
     excluded: BTreeSet<String>,
@@ -145,6 +149,7 @@ pub(crate) fn explore(
         undone: 0,
         killing: None,
         steering: Steering::default(),
+        is_first_chunk: numbers.start < FIRST_CHUNK,
         discovering: options.discover && numbers.start < discovered_in,
         excluded: BTreeSet::new(),
         law_sample: Vec::new(),
@@ -165,8 +170,8 @@ pub(crate) fn explore(
         explorer.worker.sweeping = sweeping;
         let batch_size = match explorer.worker.cx.abilities.in_process {
             true if sweeping => SWEPT_BATCH,
-            true => BATCH,
-            false => EDITOR_BATCH,
+            false if next < EARLY_CASES => EDITOR_BATCH,
+            _ => BATCH,
         };
         let size = (numbers.end - next).min(batch_size as u64);
         let batch = if sweeping {

@@ -1,17 +1,16 @@
 //! Adds what a batch of cases showed to its chunk's stats.
 
-use std::ops::Range;
-
 use caretcheck_core::{Error, Outcome};
 use caretcheck_script::vocabulary::PROPERTIES;
 
-use super::Explorer;
+use super::{Explorer, sampling};
 use crate::duplicates::keep_clearest;
 use crate::generate::Provenance;
 use crate::observation::Observation;
 use crate::options::Until;
-use crate::oracle::{CheckResult, ORIGINAL, Support};
+use crate::oracle::{CheckResult, ORIGINAL, Oracle};
 use crate::outline::kills_one_of_several_words;
+use crate::stats::Applied;
 use crate::{behaviour, discover};
 
 /// Each relation that nobody declared is tried on this many cases of a chunk.
@@ -19,45 +18,28 @@ const LAW_SAMPLE: usize = 160;
 const EDITOR_LAW_SAMPLE: usize = 80;
 /// After each such part of the sample, those that have failed too often are given up.
 const LAW_PORTION: usize = 20;
-/// A law that the documentation suggests is tried on every case until it has applied to this many.
-/// If it usually held, it then shares the cases out with the other such laws.
-const FIRST_SAMPLE: u64 = 40;
-const FEWEST_TURNS: usize = 3;
 
 impl Explorer<'_, '_> {
     pub(super) fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
         let oracles = &self.task.oracles;
-        let sampled = oracles.iter().position(|it| it.is_sampled()).unwrap_or(oracles.len());
-        self.check_some(0..sampled, seen, tallying)?;
-        if tallying == Tallying::Replayed {
-            return self.check_some(sampled..oracles.len(), seen, tallying);
-        }
-        if tallying == Tallying::Uncounted || self.worker.sweeping {
-            return Ok(());
-        }
-        let turns = (oracles.len() - sampled).max(FEWEST_TURNS);
-        for (turn, index) in (sampled..oracles.len()).enumerate() {
-            let applied = self.stats.applied[index];
-            let sample: Vec<Observation> = if applied.cases < FIRST_SAMPLE {
-                seen.to_vec()
-            } else if oracles[index].support(applied) == Support::Usually {
-                seen.iter().skip(turn).step_by(turns).cloned().collect()
-            } else {
-                continue;
-            };
-            self.check_some(index..index + 1, &sample, Tallying::Counted(&[]))?;
-        }
-        Ok(())
-    }
-
-    fn check_some(
-        &mut self,
-        oracles: Range<usize>,
-        seen: &[Observation],
-        tallying: Tallying,
-    ) -> Result<(), Error> {
-        let checked = self.worker.check(&self.task.oracles[oracles.clone()], seen)?;
-        for (oracle, results) in oracles.zip(checked.results) {
+        let suggested = oracles.iter().filter(|oracle| oracle.is_sampled()).count();
+        let period = |(oracle, applied): (&Box<dyn Oracle>, &Applied)| match tallying {
+            _ if !oracle.is_sampled() => Some(1),
+            Tallying::Replayed => Some(1),
+            Tallying::Counted(_) if !self.worker.sweeping => {
+                sampling::period(*applied, oracle.support(*applied), suggested, self.is_first_chunk)
+            }
+            _ => None,
+        };
+        let periods: Vec<_> = oracles.iter().zip(&self.stats.applied).map(period).collect();
+        let is_due = |oracle: usize, index: usize| {
+            periods[oracle].is_some_and(|period| (index + oracle).is_multiple_of(period))
+        };
+        let checked = self.worker.check_where(oracles, seen, is_due)?;
+        for (oracle, results) in checked.results.into_iter().enumerate() {
+            if tallying != Tallying::Replayed {
+                self.stats.applied[oracle].followed += checked.followed[oracle];
+            }
             for (index, result) in results.into_iter().enumerate() {
                 if let Tallying::Counted(independent) = tallying
                     && !matches!(result, CheckResult::NotApplicable)
@@ -65,7 +47,7 @@ impl Explorer<'_, '_> {
                     let applied = &mut self.stats.applied[oracle];
                     applied.cases += 1;
                     applied.broken += u64::from(matches!(result, CheckResult::Broken(_)));
-                    applied.independent += u64::from(independent.get(index) == Some(&true));
+                    applied.independent += u64::from(independent[index]);
                 }
                 if self.task.oracles[oracle].info() == &ORIGINAL && tallying != Tallying::Replayed {
                     self.stats.agreement.count(&self.task.subject.command, &seen[index], &result);
@@ -165,22 +147,21 @@ impl Explorer<'_, '_> {
 
     pub(super) fn try_candidate_laws(&mut self) -> Result<(), Error> {
         let sample = std::mem::take(&mut self.law_sample);
-        for index in PROPERTIES.len()..self.task.candidates.len() {
-            for portion in sample.chunks(LAW_PORTION) {
-                let tally = &mut self.stats.candidates[index];
-                if !discover::may_be_rare(tally, 2 * sample.len()) {
-                    break;
-                }
-                let checked = self.worker.check(&self.task.candidates[index..=index], portion)?;
-                for (seen, result) in portion.iter().zip(checked.results.into_iter().flatten()) {
+        let laws = &self.task.candidates[PROPERTIES.len()..];
+        for portion in sample.chunks(LAW_PORTION) {
+            let tallies = &mut self.stats.candidates[PROPERTIES.len()..];
+            let is_open = |law: usize, _| discover::may_be_rare(&tallies[law], 2 * sample.len());
+            let checked = self.worker.check_where(laws, portion, is_open)?;
+            for (tally, results) in tallies.iter_mut().zip(checked.results) {
+                for (seen, result) in portion.iter().zip(results) {
                     match result {
                         CheckResult::Broken(_) => tally.count(Some(seen)),
                         CheckResult::Held => tally.count(None),
                         CheckResult::NotApplicable | CheckResult::Accepted(_) => {}
                     }
                 }
-                self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
             }
+            self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
         }
         Ok(())
     }

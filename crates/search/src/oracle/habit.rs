@@ -40,8 +40,10 @@ pub struct Habit {
     pub quote: String,
     /// It speaks of the runs that all of these pick.
     pub applies: Vec<fn(&Command, &Observation) -> bool>,
-    /// Picks the harmless exceptions, from the run or the runs that a law compares. They are not counted.
+    /// Whether the run, or the runs that a law compares, say nothing either way. They are not counted.
     pub is_harmless: fn(&[&Observation]) -> bool,
+    /// The same, asked only where the habit is broken.
+    pub is_excused: fn(&[&Observation]) -> bool,
     /// The share of cases in which it must hold for the others to be suspects. None if they never are.
     pub usual_share: Option<f64>,
     /// Whether the words leave no doubt, so that a command which never behaves so is a suspect.
@@ -140,16 +142,11 @@ impl Oracle for Tried {
         if refused || !self.applies(seen, cx) {
             return Ok(CheckResult::NotApplicable);
         }
+        let runs = if self.is_law { more } else { std::slice::from_ref(&seen) };
         Ok(match self.check.decide(seen, more, cx)? {
             CheckResult::NotApplicable => CheckResult::NotApplicable,
-            _ if (self.habit.is_harmless)(if self.is_law {
-                more
-            } else {
-                std::slice::from_ref(&seen)
-            }) =>
-            {
-                CheckResult::NotApplicable
-            }
+            _ if (self.habit.is_harmless)(runs) => CheckResult::NotApplicable,
+            CheckResult::Broken(_) if (self.habit.is_excused)(runs) => CheckResult::NotApplicable,
             CheckResult::Broken(finding) => CheckResult::from(Finding {
                 oracle: &HABIT,
                 cause: self.habit.name.into(),
@@ -195,10 +192,11 @@ mod tests {
             quote: String::new(),
             applies: Vec::new(),
             is_harmless: |_| false,
+            is_excused: |_| false,
             usual_share,
             is_plain,
         };
-        let applied = Applied { cases: held + broken, broken, independent: 0 };
+        let applied = Applied { cases: held + broken, broken, ..Applied::default() };
         assert_eq!(support(&habit, applied), expected);
     }
 

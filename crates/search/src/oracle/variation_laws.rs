@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use caretcheck_core::{Case, Selection, State, Step};
+use caretcheck_core::{Case, MODE, Selection, State, Step, Value};
 use caretcheck_script::reshape;
 
 use super::first_run::FirstRun;
@@ -108,8 +108,14 @@ fn selected_by_its_motion(run: &FirstRun) -> Option<Vec<Case>> {
 
 fn under_both_settings(run: &FirstRun) -> Option<Vec<Case>> {
     let option = run.abilities.options.iter().find(|option| option.name == run.others[0])?;
+    // Keys would be text while typing, and the option may change what a selection is.
+    let mode = run.seen.before().side.get(MODE).and_then(Value::as_text);
+    if option.is_typed && mode != Some("normal") {
+        return None;
+    }
+    let step = if option.is_typed { Step::Keys } else { Step::Eval };
     let after = |setting: &str| {
-        run.variant(run.start().clone(), vec![Step::Eval(setting.into()), run.seen.step().clone()])
+        run.variant(run.start().clone(), vec![step(setting.into()), run.seen.step().clone()])
     };
     Some(option.settings.map(after).into())
 }

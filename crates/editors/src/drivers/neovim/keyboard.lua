@@ -137,6 +137,8 @@ local function probe()
   vim.on_key(function(key)
     answer = answer or (key == PROBE_CODE and 'taken' or nil)
   end, PROBE_LISTENER)
+  -- Keys that were typed while a command sleeps are still unread, and the probe must not overtake them.
+  vim.fn.getchar(1)
   api.nvim_feedkeys(PROBE_CODE, 'm', false)
   local blocked = wait()
   -- A command that sleeps leaves the probe waiting. One that fails throws it away.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use caretcheck_core::{EditorOption, Command, Error};
+use caretcheck_core::{Command, Error};
 use serde::Deserialize;
 
 use super::vi;
@@ -42,17 +42,9 @@ pub(super) const DRIVER: Driver = Driver {
     library: None,
     install: "Neovim 0.7 or later (`apt install neovim`, `brew install neovim`)",
     needs_glob: None,
-    options: OPTIONS,
+    options: vi::OPTIONS,
     conventions: vi::CONVENTIONS,
 };
-
-#[rustfmt::skip]
-const OPTIONS: &[EditorOption] = &[
-    EditorOption { name: "ignorecase", settings: ["vim.o.ignorecase = false", "vim.o.ignorecase = true"] },
-    EditorOption { name: "gdefault", settings: ["vim.o.gdefault = false", "vim.o.gdefault = true"] },
-    EditorOption { name: "selection", settings: ["vim.o.selection = 'inclusive'", "vim.o.selection = 'exclusive'"] },
-    EditorOption { name: "virtualedit", settings: ["vim.o.virtualedit = ''", "vim.o.virtualedit = 'all'"] },
-];
 
 const ARGS: &[&str] =
     &["--headless", "-u", "NONE", "-i", "NONE", "-n", "-c", "luafile ../driver/main.lua"];

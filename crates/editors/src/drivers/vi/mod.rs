@@ -8,6 +8,8 @@ mod manual;
 pub(super) mod related;
 mod sections;
 
+use caretcheck_core::EditorOption;
+
 /// The keys of the built-in commands, by kind. `builtins.rs` explains the fields.
 pub(super) const BUILTINS: &str = include_str!("builtins.json");
 
@@ -22,6 +24,18 @@ pub(super) const FAULTS: &str = include_str!("faults.json");
 pub(super) const CONVENTIONS: &str = "A command is typed after its count. `clipboard` is the unnamed \
     register. Only \\n ends a line, and the file's final one is not shown. Vim's general rules for \
     motions and operators hold, and a beep is a refusal.";
+
+/// They are typed, since Neovim is started afresh after each case that runs code.
+pub(super) const OPTIONS: &[EditorOption] = &[
+    option("ignorecase", [":set noignorecase<CR>", ":set ignorecase<CR>"]),
+    option("gdefault", [":set nogdefault<CR>", ":set gdefault<CR>"]),
+    option("selection", [":set selection=inclusive<CR>", ":set selection=exclusive<CR>"]),
+    option("virtualedit", [":set virtualedit=<CR>", ":set virtualedit=all<CR>"]),
+];
+
+const fn option(name: &'static str, settings: [&'static str; 2]) -> EditorOption {
+    EditorOption { name, settings, is_typed: true }
+}
 
 /// A regular expression that is compiled when it is first used.
 macro_rules! pattern {

@@ -14,8 +14,6 @@ mod session;
 mod usage;
 
 use super::vi;
-use caretcheck_core::EditorOption;
-
 use crate::driver::{Conformance, Driver, Starter, embed};
 
 pub(super) const DRIVER: Driver = Driver {
@@ -46,17 +44,9 @@ pub(super) const DRIVER: Driver = Driver {
     library: None,
     install: "Vim 9.0.1378 or later (`apt install vim-nox`, `brew install vim`)",
     needs_glob: None,
-    options: OPTIONS,
+    options: vi::OPTIONS,
     conventions: vi::CONVENTIONS,
 };
-
-#[rustfmt::skip]
-const OPTIONS: &[EditorOption] = &[
-    EditorOption { name: "ignorecase", settings: ["set noignorecase", "set ignorecase"] },
-    EditorOption { name: "gdefault", settings: ["set nogdefault", "set gdefault"] },
-    EditorOption { name: "selection", settings: ["set selection=inclusive", "set selection=exclusive"] },
-    EditorOption { name: "virtualedit", settings: ["set virtualedit=", "set virtualedit=all"] },
-];
 
 /// A dumb terminal has no key codes, so an <Esc> is never taken for the start of one.
 const ARGS: &str = "-u NONE -i NONE -N -n -X --not-a-term -T dumb -S ../driver/start.vim";
