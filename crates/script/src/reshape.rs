@@ -14,6 +14,9 @@ const TO_WIDE: u32 = 0xfee0;
 const LETTERS: [(char, char); 6] =
     [('a', 'à'), ('A', 'À'), ('e', 'ế'), ('E', 'Ế'), ('o', 'ö'), ('O', 'Ö')];
 const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
+/// Words that mean nothing to any command, so that generated texts can be respelt.
+pub const NEUTRAL_WORDS: &[&str] =
+    &["ant", "bee", "cat", "dog", "elk", "fox", "gnu", "hen", "ibis", "jay", "koi", "lark", "mole"];
 /// Signs that are no part of a word, and that mean something in patterns or replacements.
 const SIGNS: &str = "&%^~@!=|*()[]{}";
 
@@ -80,7 +83,7 @@ pub fn with_ascii(state: &State) -> State {
     })
 }
 
-/// Changes the letters of each word of one or two, other than a keyword, an escape, a tag or the
+/// Changes the letters of each neutral word, and of each of one or two letters other than a keyword, an escape, a tag or the
 /// prefix of a string. A command may know a longer word, such as `true`.
 fn in_short_words(state: &State, change: impl Fn(char) -> char) -> State {
     const KEYWORDS: [&str; 12] =
@@ -94,11 +97,12 @@ fn in_short_words(state: &State, change: impl Fn(char) -> char) -> State {
         let is_prefix =
             matches!(word, ['b' | 'f' | 'r' | 'u'] | ['b' | 'f', 'r'] | ['r', 'b' | 'f'])
                 && matches!(old.get(end), Some('"' | '\''));
-        let is_plain = word.len() <= 2
+        let spelt = String::from_iter(word);
+        let is_plain = (word.len() <= 2 || NEUTRAL_WORDS.contains(&&*spelt.to_lowercase()))
             && !is_prefix
             && !before.ends_with(&['<', '/'])
             && word.iter().all(char::is_ascii_alphabetic)
-            && !KEYWORDS.contains(&&*String::from_iter(word));
+            && !KEYWORDS.contains(&&*spelt);
         let change = &change;
         word.iter().map(move |c| if is_plain { change(*c) } else { *c })
     });

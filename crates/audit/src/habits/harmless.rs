@@ -1,7 +1,7 @@
 //! The exceptions to a habit that are harmless.
 
 use caretcheck_core::{Outcome, State};
-use caretcheck_script::reshape::{condensed, with_ascii, with_narrow};
+use caretcheck_script::reshape::{condensed, with_ascii, with_narrow, with_plain_signs};
 use caretcheck_search::Observation;
 
 use super::cases::{mode, visible};
@@ -149,7 +149,7 @@ pub(super) fn same_edit(runs: &Runs) -> bool {
     let Some([a, b]) = results(runs) else { return true };
     let had_selection = runs[0].before().primary().anchor.is_some();
     (!none_edited(runs) || had_selection || mode(a) == "insert")
-        && condensed(a).same_text(&condensed(b))
+        && condensed(&with_plain_signs(a)).same_text(&condensed(&with_plain_signs(b)))
 }
 
 /// The same, or the first run met the edge of the text: it refused, or the other went beyond the last word.

@@ -79,6 +79,8 @@ const OBJECT: &str = r"(?s)(?:Object|Motion|Object or motion) `[^`]+`[^:]*:\s*(.
 const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `";
 /// It may rightly do nothing in most places.
 const CONDITIONAL: &str = r"^(when|if|unless)\b";
+/// Only a later use of it may do the work.
+const TWO_USES: &str = r"\b(first|second) (use|time|call|invocation)\b";
 /// The title of a passage that only names the command.
 const MENTION: &str = "where it mentions";
 
@@ -123,7 +125,7 @@ impl Signs {
             // No other command is called so, and the docs of one tell of moving a bracket.
             plain = by_name.contains(&Slurp).then_some(Slurp).or(plain);
         }
-        if matches(DELEGATES, &wording.whole) || matches(CONDITIONAL, &wording.opening) {
+        if matches(DELEGATES, &wording.whole) || matches(TWO_USES, &wording.whole) || matches(CONDITIONAL, &wording.opening) {
             plain = None;
         }
         if shows_a_respelling(&wording.opening) {

@@ -162,8 +162,8 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("condensed(after).selected == condensed(before).selected", &[Reorder], &[edited, selects_within_lines, once]) },
     Row { name: "selects_nothing", never_mentions: r"\b(mark|marks|select it|activates?)\b", plain: &[Reorder], plain_says: MOVES_LINES,
         ..if_usual("no_selection", &[Reorder, Comment, Case, Spacing, Number, Deletion], &[edited, no_selection]) },
-    Row { name: "stays_on_its_line", unless: r"\b(next|following|previous) line|\bmov(e|es|ing)\b",
-        ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines, past_the_indent]) },
+    Row { name: "stays_on_its_line", not: r"\b(words?|next|following|previous|moves?|moving)\b",
+        ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines]) },
     Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
         ..habit("!text_unchanged", &[Surround], &[no_selection, once, inside_the_named_pair]) },
 
@@ -230,12 +230,14 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law indented", ANY, &[once, past_the_indent, within_lines]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
-    Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced)\b", is_excused: same_edit,
+    Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced|sort)", is_excused: same_edit,
         ..if_usual("@law signs", &[Reorder, Duplication, Comment], &[once, has_no_comment_signs]) },
     Row { not: r"\b(<FORWARD>|<BACKWARD>|back|<LIST>)\b", is_harmless: place_matters, usual_share: Some(0.3),
         ..if_usual("@law anywhere_in_word", &[Case, Surround, Selection, Deletion], &[once, seeks_nothing]) },
-    Row { says: LINE, not: r"\b(<LIST>|symbol|word)\b", is_harmless: place_matters, usual_share: Some(0.3),
-        ..if_usual("@law anywhere_on_line", &[Reorder, Duplication, Comment, Selection, Spacing, Deletion], &[once]) },
+    Row { says: LINE, not: r"\b(<LIST>|symbol|word|(from|to|after|before) caret)\b", is_harmless: place_matters, usual_share: Some(0.3),
+        ..if_usual("@law anywhere_on_line", &[Reorder, Duplication, Comment, Spacing], &[once]) },
+    Row { says: r"\b(whole|entire) line|\b(select|mark|kill|delete|cut)s? <WHICH>line", not: r"\b(<LIST>|(from|to|after|before) caret|rest|end|start)\b",
+        is_harmless: place_matters, usual_share: Some(0.3), ..if_usual("@law anywhere_on_line", &[Selection, Deletion], &[once]) },
     Row { is_harmless: edits_agree_but_for_space, needs: takes_a_motion_or_selection, ..if_usual("@law takes_selection", ANY, &[is_modal, uncounted, inside_a_word]) },
     ignores("@law ignores ignorecase", ANY, "ignorecase|smartcase|case.(in)?sensitiv|search|pattern"),
     ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
@@ -245,6 +247,6 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
-    Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, is_harmless: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
+    Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
+    Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
 ];

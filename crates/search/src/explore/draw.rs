@@ -22,11 +22,18 @@ impl Explorer<'_, '_> {
         extended.extend(self.killing.take().and_then(|case| from.twice(&case)));
         let mut batch = Batch::default();
         // Whoever names the generators gets only their cases.
-        if self.options.material.generators.is_empty() {
+        let is_steered = self.options.material.generators.is_empty();
+        if is_steered {
             self.steering.begin_batch();
         }
+        let starved: Vec<bool> = (0..self.task.oracles.len()).map(|at| self.is_starved(at)).collect();
+        self.starved.keep_only(|oracle| is_steered && starved[oracle]);
         for number in numbers {
-            if let Some(case) = from.near(self.steering.next_turn())
+            let parents = match self.starved.parents_for(number) {
+                [] => self.steering.next_turn(),
+                parents => parents,
+            };
+            if let Some(case) = from.near(parents)
                 && self.worker.may_start(&case)?
             {
                 batch.extend([(case, Provenance::Guided)]);

@@ -2,6 +2,7 @@
 
 mod draw;
 mod sampling;
+mod starved;
 mod tally;
 
 use std::collections::BTreeSet;
@@ -21,6 +22,7 @@ use crate::stats::Stats;
 use crate::steering::Steering;
 use crate::subject::{Subject, ungenerable};
 use crate::worker::{UNMET_REQUIREMENT, Worker};
+use starved::Starved;
 use tally::Tallying;
 
 /// Cases go to the target this many at a time. What one batch shows guides the next.
@@ -99,6 +101,7 @@ struct Explorer<'a, 'b> {
     /// A case of the last batch that killed a word, to be run twice in the next.
     killing: Option<Case>,
     steering: Steering,
+    starved: Starved,
     is_first_chunk: bool,
     discovering: bool,
     /// Other commands that hung or waited for input in a sequence, and are left out from then on.
@@ -149,6 +152,7 @@ pub(crate) fn explore(
         undone: 0,
         killing: None,
         steering: Steering::default(),
+        starved: Starved::default(),
         is_first_chunk: numbers.start < FIRST_CHUNK,
         discovering: options.discover && numbers.start < discovered_in,
         excluded: BTreeSet::new(),

@@ -4,7 +4,7 @@ use crate::oracle::Support;
 use crate::stats::Applied;
 
 /// A law is tried on every case until it has applied to this many.
-const FIRST_SAMPLE: u64 = 40;
+pub(super) const FIRST_SAMPLE: u64 = 40;
 /// After this many tries, one that seldom came to a verdict waits for its turn too.
 const MOST_FIRST_TRIES: u64 = 80;
 /// The laws that go on share the cases out, but each gets a part between these.

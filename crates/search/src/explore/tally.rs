@@ -3,12 +3,12 @@
 use caretcheck_core::{Error, Outcome};
 use caretcheck_script::vocabulary::PROPERTIES;
 
-use super::{Explorer, sampling};
+use super::{Explorer, sampling, starved};
 use crate::duplicates::keep_clearest;
 use crate::generate::Provenance;
 use crate::observation::Observation;
 use crate::options::Until;
-use crate::oracle::{CheckResult, ORIGINAL, Oracle};
+use crate::oracle::{CheckResult, HABIT, ORIGINAL, Oracle, Support};
 use crate::outline::kills_one_of_several_words;
 use crate::stats::Applied;
 use crate::{behaviour, discover};
@@ -53,6 +53,9 @@ impl Explorer<'_, '_> {
                     self.stats.agreement.count(&self.task.subject.command, &seen[index], &result);
                 }
                 match result {
+                    CheckResult::Held if tallying != Tallying::Replayed && self.is_starved(oracle) => {
+                        self.starved.note_held(oracle, seen[index].case());
+                    }
                     CheckResult::NotApplicable | CheckResult::Held => {}
                     CheckResult::Accepted(index) => _ = self.stats.accepted.insert(index),
                     CheckResult::Broken(mut finding) => {
@@ -68,6 +71,16 @@ impl Explorer<'_, '_> {
             self.check(&checked.failed_follow_ups, Tallying::Uncounted)?;
         }
         Ok(())
+    }
+
+    /// Whether it is a habit that wants more of its cases. A law has had its sample sooner.
+    pub(super) fn is_starved(&self, oracle: usize) -> bool {
+        let (applied, oracle) = (self.stats.applied[oracle], &self.task.oracles[oracle]);
+        let wanted = if oracle.is_sampled() { sampling::FIRST_SAMPLE } else { starved::ENOUGH };
+        self.is_first_chunk
+            && oracle.info() == &HABIT
+            && applied.cases < wanted
+            && oracle.support(applied) != Support::Mixed
     }
 
     pub(super) fn count(&mut self, seen: &Observation, provenance: Provenance, number: u64) {

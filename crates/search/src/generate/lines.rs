@@ -6,6 +6,7 @@ use std::iter::Cycle;
 use std::slice::Iter;
 
 use caretcheck_core::{Case, Selection, State};
+use caretcheck_script::reshape::NEUTRAL_WORDS;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -15,8 +16,6 @@ use super::{Hints, Random, swarm};
 
 pub(super) const NAME: &str = "lines";
 
-const WORDS: &[&str] =
-    &["ant", "bee", "cat", "dog", "elk", "fox", "gnu", "hen", "ibis", "jay", "koi", "lark", "mole"];
 const OPERATORS: &[&str] = &["=", "+", "-", "*", "/", ".", ",", ":", "==", "->", "::", "&&", "<="];
 /// Those that are usually written with no space around them.
 const JOINTS: &[&str] = &[".", "->", "::", "/", "="];
@@ -59,7 +58,7 @@ fn beside_brackets(draw: &mut Draw, start: &State) -> Option<State> {
 fn text(random: &mut Random, hints: &Hints, comment: Option<&str>) -> String {
     let lines = *[1, 1, 1, 2, 2, 2, 3, 3, 4, 5].choose(random).unwrap_or(&1);
     let most_items = if lines > 2 { 2 } else { 4 - lines / 2 };
-    let words = if random.random_bool(0.08) { WIDE_WORDS } else { WORDS };
+    let words = if random.random_bool(0.08) { WIDE_WORDS } else { NEUTRAL_WORDS };
     let mut writer = Writer { random, hints, comment, words: words.iter().cycle() };
     (0..lines).map(|_| writer.line(most_items)).collect::<Vec<_>>().join("\n")
 }

@@ -73,9 +73,12 @@
             parts))
     (send-string-to-terminal (apply #'concat (nreverse (cons "\n" parts))))))
 
-(defun caretcheck-server--shape (case)
-  "Return the code and the commands of CASE."
-  `(,(cdr (assq 'language case)) ,(cdr (assq 'setup case)) ,@(mapcar #'car (cdr (assq 'steps case)))))
+(defun caretcheck-server--new-shapes (case)
+  "Return the code and the commands of CASE that have not run, each with its setup."
+  (let ((setup (cons (cdr (assq 'language case)) (cdr (assq 'setup case)))) new)
+    (dolist (step (or (cdr (assq 'steps case)) '(nil)) new)
+      (let ((shape (cons (car step) setup)))
+        (unless (gethash shape caretcheck-server--shapes) (push shape new))))))
 
 (defun caretcheck-server--run-alone (case)
   "Run CASE, sweep, and reply."
@@ -110,15 +113,15 @@ Where sweeps are slow, it does so only if there has been a hang."
   "Run the first few of CASES, reply to each, and return the rest."
   (let* ((deadline (+ (float-time) (caretcheck-server--delay)))
          (room (caretcheck-server--room))
-         (shapes caretcheck-server--shapes)
-         (sweeps-each (not (gethash (caretcheck-server--shape (car cases)) shapes)))
+         (sweeps-each (caretcheck-server--new-shapes (car cases)))
          group replies)
     (while (and cases
                 (or (not group)
                     (and (> room 0) (< (float-time) deadline)
-                         (or sweeps-each (gethash (caretcheck-server--shape (car cases)) shapes)))))
+                         (or sweeps-each (not (caretcheck-server--new-shapes (car cases)))))))
       (when sweeps-each
-        (puthash (caretcheck-server--shape (car cases)) t shapes)
+        (dolist (shape (caretcheck-server--new-shapes (car cases)))
+          (puthash shape t caretcheck-server--shapes))
         (when group (caretcheck-reset-all t)))
       (setq room (1- room))
       (push (car cases) group)

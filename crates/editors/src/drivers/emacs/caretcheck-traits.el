@@ -105,6 +105,11 @@ DEPTH limits how many calls are followed."
       ;; Visiting a file changes none, and a far-off helper, such as a jump list's, may do that.
       (caretcheck-traits-reaches-p command "\\`find-file" 3)))
 
+(defun caretcheck-traits--counted-p (command)
+  "Return non-nil if COMMAND has an argument that is named as a count is."
+  (let ((arguments (and (functionp command) (help-function-arglist command t))))
+    (and (listp arguments) (or (memq 'n arguments) (memq 'count arguments)))))
+
 (defun caretcheck-traits (name)
   "Return what is known of the command NAME without running it, for JSON."
   (let* ((evil (caretcheck-evil-on-p))
@@ -117,6 +122,7 @@ DEPTH limits how many calls are followed."
                                           (and (caretcheck-package-added-p command)
                                                (not (caretcheck-traits-outside-p command))))))
           :region (funcall flag (and known (caretcheck-traits-spec-has-p command "r")))
+          :counted (funcall flag (and known (caretcheck-traits--counted-p command)))
           :evil (funcall flag evil)
           :keys (funcall flag keys)
           :modes (vconcat (cond (keys (and (caretcheck-evil-normal-only-p name) '("normal")))

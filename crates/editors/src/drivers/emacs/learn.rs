@@ -34,6 +34,7 @@ const SIBLINGS: usize = 2;
 struct Traits {
     may_run: bool,
     region: bool,
+    counted: bool,
     evil: bool,
     keys: bool,
     modes: Vec<String>,
@@ -87,7 +88,7 @@ fn learn_one(
     let alone = [Step::run(command.name.as_str(), args)];
     let at_carets = samples.at_carets(&alone)?;
     if at_carets.acted() && !at_carets.asked_for_input() {
-        return learn_count(samples, command, &at_carets);
+        return learn_count(samples, command, traits, &at_carets);
     }
     let on_selections = samples.on_selections(&alone)?;
     if !at_carets.acted() && !on_selections.acted() {
@@ -120,10 +121,9 @@ fn learn_one(
 }
 
 /// A command may read the prefix argument in its body or in a helper, where its interactive form does not show it.
-fn learn_count(samples: &mut Samples, command: &mut Command, plain: &Runs) -> Result<(), Error> {
-    if command.params.is_empty()
-        && samples.at_carets(&[Step::run(command.name.as_str(), vec![2.into()])])?.differ_from(plain)
-    {
+fn learn_count(samples: &mut Samples, command: &mut Command, traits: &Traits, plain: &Runs) -> Result<(), Error> {
+    let twice = [Step::run(command.name.as_str(), vec![2.into()])];
+    if command.params.is_empty() && (traits.counted || samples.at_carets(&twice)?.differ_from(plain)) {
         command.params.push(Param { name: COUNT.into(), domain: Some(Domain::Count) });
         command.learned.push(COUNT.into());
     }
