@@ -15,9 +15,12 @@ use crate::worker::Worker;
 
 /// Candidates go to the target this many at a time, so that an editor's round trip is shared.
 const BATCH: usize = 24;
+const SLOW_BATCH: usize = 12;
 /// How many candidates one finding may cost, in this process and in another.
 const MOST_RUNS: usize = 20_000;
 const MOST_SLOW_RUNS: usize = 4_000;
+/// The same for a case that is only unusual, and was the smallest of its like to begin with.
+const MOST_SLOW_RUNS_IF_UNUSUAL: usize = 60;
 /// Pairs of places are tried only in a text this short.
 const SHORT: usize = 24;
 
@@ -35,7 +38,7 @@ pub(crate) fn shrink_all(
             // Another command's own search shrinks its hang.
             let is_own = finding.command == task.subject.command.name;
             let hangs = if is_own { 3 * worker.most_hangs() } else { 1 };
-            finding = shrink(worker, &task.oracles[oracle..=oracle], finding, hangs, &done)?;
+            finding = shrink(worker, &task.oracles[oracle..=oracle], finding, hangs, Some(&done))?;
         }
         // Without the time to shrink it, there is no telling that its circumstances matter.
         let is_unshrunk = !finding.replayed && worker.limit.is_reached();
@@ -58,18 +61,23 @@ pub(crate) fn shrink_all(
 }
 
 /// `oracle` holds the one that made the finding. Each candidate that hangs may cost a timeout, so
-/// shrinking ends after `hangs` of them. It also ends on coming to the cause of a finding that is `done`.
+/// shrinking ends after `hangs` of them. It also ends on coming to the cause of a finding that is `done`,
+/// which is none for a case that is only unusual.
 pub(crate) fn shrink(
     worker: &mut Worker,
     oracle: &[Box<dyn Oracle>],
     mut best: Finding,
     mut hangs: u64,
-    done: &[(usize, Finding)],
+    done: Option<&[(usize, Finding)]>,
 ) -> Result<Finding, Error> {
-    let most_runs = if worker.cx.abilities.in_process { MOST_RUNS } else { MOST_SLOW_RUNS };
+    let (batch_size, most_runs) = match done {
+        _ if worker.cx.abilities.in_process => (BATCH, MOST_RUNS),
+        Some(_) => (SLOW_BATCH, MOST_SLOW_RUNS),
+        None => (SLOW_BATCH, MOST_SLOW_RUNS_IF_UNUSUAL),
+    };
     let mut tried = FxHashSet::default();
     'smaller: loop {
-        if done.iter().any(|(_, old)| old.key() == best.key()) {
+        if done.into_iter().flatten().any(|(_, old)| old.key() == best.key()) {
             return Ok(best);
         }
         let fault = best.fault.clone();
@@ -82,7 +90,7 @@ pub(crate) fn shrink(
             .filter(|case| !is_valid || fault.is_valid(&case.start));
         while hangs > 0 && tried.len() < most_runs && !worker.limit.is_reached() {
             let mut batch: Vec<Case> =
-                candidates.by_ref().filter(|case| tried.insert(case.clone())).take(BATCH).collect();
+                candidates.by_ref().filter(|case| tried.insert(case.clone())).take(batch_size).collect();
             if batch.is_empty() {
                 break;
             }

@@ -226,7 +226,7 @@ fn exceptions(
         let (oracle, tally) = (&task.candidates[index..=index], &stats.candidates[index]);
         let result = worker.check(oracle, tally.exception.as_slice())?.results.remove(0).pop();
         let Some(CheckResult::Broken(finding)) = result else { continue };
-        let mut finding = shrink(worker, oracle, *finding, worker.most_hangs(), &[])?;
+        let mut finding = shrink(worker, oracle, *finding, worker.most_hangs(), None)?;
         let usual = finding.reason.replace("it should hold that ", "");
         finding.reason = format!("{usual} in all but {} of {} cases", tally.failed, tally.tried);
         finding.quote.clear();

@@ -71,6 +71,10 @@ pub(super) fn moved(_: &Command, seen: &Observation) -> bool {
     seen.after().is_some_and(|after| after.caret() != seen.before().caret())
 }
 
+pub(super) fn only_moved(command: &Command, seen: &Observation) -> bool {
+    moved(command, seen) && !edited(command, seen)
+}
+
 pub(super) fn edited(_: &Command, seen: &Observation) -> bool {
     seen.after().is_some_and(|after| !after.same_text(seen.before()))
 }
@@ -244,6 +248,21 @@ pub(super) fn past_the_indent(_: &Command, seen: &Observation) -> bool {
 pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> bool {
     let selected = seen.before().slice(seen.before().primary().range());
     selection(command, seen) && !selected.ends_with('\n') && !selected.starts_with('\n')
+}
+
+pub(super) fn selects_whole_pairs(command: &Command, seen: &Observation) -> bool {
+    let before = seen.before();
+    selection(command, seen) && before.syntax().is_balanced(before.slice(before.primary().range()))
+}
+
+/// On a letter, and with no more selected than that. Between objects, "inner" and "around" take different ones.
+pub(super) fn within_one_object(_: &Command, seen: &Observation) -> bool {
+    let range = seen.before().primary().range();
+    range.len() <= 1 && seen.before().split_at(range.start).1.starts_with(char::is_alphanumeric)
+}
+
+pub(super) fn one_line(_: &Command, seen: &Observation) -> bool {
+    !seen.before().text().contains('\n')
 }
 
 pub(super) fn within_lines(command: &Command, seen: &Observation) -> bool {

@@ -79,6 +79,8 @@ const OBJECT: &str = r"(?s)(?:Object|Motion|Object or motion) `[^`]+`[^:]*:\s*(.
 const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `";
 /// It may rightly do nothing in most places.
 const CONDITIONAL: &str = r"^(when|if|unless)\b";
+/// As all that a plugin says of its keys, this may tell of moving the text or the caret.
+const MOVES_A_UNIT: &str = r"\bmove <UNIT>\b";
 /// Only a later use of it may do the work.
 const TWO_USES: &str = r"\b(first|second) (use|time|call|invocation)\b";
 /// The title of a passage that only names the command.
@@ -127,6 +129,9 @@ impl Signs {
         }
         if matches(DELEGATES, &wording.whole) || matches(TWO_USES, &wording.whole) || matches(CONDITIONAL, &wording.opening) {
             plain = None;
+        }
+        if wording.summary.is_empty() && matches(MOVES_A_UNIT, name) && command.telling_name() != command.name {
+            (kinds, plain) = ([&kinds[..], &[Reorder]].concat(), plain.filter(|kind| *kind != Motion));
         }
         if shows_a_respelling(&wording.opening) {
             (kinds, plain) = (vec![Case], Some(Case));

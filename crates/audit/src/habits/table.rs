@@ -8,6 +8,7 @@ use super::family::Relative;
 use super::harmless::*;
 use super::row::{Row, at_times, habit, if_usual};
 use super::signs::Kind::{self, *};
+use crate::claims::matches;
 
 const ANY: &[Kind] = &[];
 const EDITS: &[Kind] = &[
@@ -46,6 +47,7 @@ const SMALL_UNIT: &str =
     r"\b(char|character|(sub-?)?word|symbol|line|sentence|sexp|expression|argument)s?\b";
 const MORE_THAN_A_LINE: &str = r"\b(<LIST>|<BRACKET>|sentence|paragraph|buffer|file|all|every|block|defun|function|comment|string|pair|structure|balanced|indent[a-z]*|page|screen|window|column|region|until|to (the )?(next |previous )?char[a-z]*)s?\b";
 const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|until|killing|goto|go to line)s?\b";
+const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =
     r"\[count\]|\b(count|arg|n) (times|<UNIT>)\b|\b(that many|this many|repeat count)\b";
 const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|rot13|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z";
@@ -65,6 +67,11 @@ fn holds_lines(_: &Command, target: &Abilities) -> bool {
 /// There, "kill" is no mere word for deleting.
 fn joins_kills(_: &Command, target: &Abilities) -> bool {
     target.cursor == Cursor::BetweenCharacters && target.side.get(COMMAND_LOOP).is_some()
+}
+
+/// An operator with a text object, such as `diw`.
+fn takes_an_object(command: &Command, _: &Abilities) -> bool {
+    !command.modes.is_empty() && matches("^[cdy][ia].", &command.name)
 }
 
 fn takes_a_motion_or_selection(command: &Command, target: &Abilities) -> bool {
@@ -99,7 +106,7 @@ pub(super) static HABITS: &[Row] = &[
         is_harmless: has_comment_end, ..habit("only_delimiters_changed", &[Surround, Slurp, Comment, Spacing], &[edited, given_no_letters]) },
     Row { name: "moves_delimiters", unless: "<ADDS>|<REMOVES> (the |its )?(pair|<BRACKET>)|join|merg",
         ..habit("same_visible_characters", &[Slurp], &[edited]) },
-    if_usual("only_brackets_changed", &[Slurp], &[edited, only_reordered, no_selection, once]),
+    Row { usual_share: Some(0.7), ..if_usual("only_brackets_changed", &[Slurp], &[edited, only_reordered, no_selection, once, one_line, has_no_comment_signs]) },
     Row { not: r"<REMOVES>|\b(quotes?|register|clipboard|case)\b", unless: "<ADDS>|<REMOVES>|unique|duplicate",
         ..habit("same_letters", &[Reorder], &[edited]) },
     Row { says: r"\b(move|drag|shift)s? .*\b(lines?|selection|region)\b", not: "<REMOVES>", unless: "<ADDS>|<REMOVES>",
@@ -107,7 +114,7 @@ pub(super) static HABITS: &[Row] = &[
     habit("same_spelling", &[Case], &[edited]),
     Row { not: "join|split|<ADDS>", usual_share: Some(0.3), ..habit("same_line_count", &[Case, Number], &[edited, several_lines]) },
     Row { says: LINE, not: "<ADDS>|<REMOVES>", unless: "<ADDS>|<REMOVES>|unique|duplicate", name: "moves_lines", usual_share: Some(0.3),
-        ..if_usual("same_line_count", &[Reorder], &[edited, once, has_whole_lines]) },
+        ..if_usual("same_line_count", &[Reorder], &[edited, once, has_whole_lines, several_lines]) },
     Row { says: WORD, not: MORE_THAN_A_LINE, unless: "<HEDGE>",
         ..habit("keeps_distant_words", EDITS, &[edited, once, has_distant_words]) },
     Row { says: LINE, not: MORE_THAN_A_LINE, unless: "<HEDGE>|<LIST>|balanc",
@@ -129,15 +136,15 @@ pub(super) static HABITS: &[Row] = &[
 
     // It does what its kind does.
     Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
-    Row { name: "removes", meaning: "it removes some text", ..at_times("after.len < before.len", &[Deletion], &[edited]) },
+    Row { name: "removes", meaning: "it removes some text", not: r"\bleav(e|es|ing)\b", ..at_times("after.len < before.len", &[Deletion], &[edited]) },
     Row { name: "inserts", meaning: "it adds some text", ..at_times("after.len > before.len", &[Insertion, Duplication], &[edited, no_selection]) },
     Row { says: r"^[^.]*\b(select|mark|expand)|\. (select|mark|expand)", ..at_times("has_selection", &[Selection], &[acted, no_selection]) },
     Row { says: SIMPLE_UNIT, not: r"\b(region|selection|selected|blank|empty|trailing|whitespace|comment|duplicate|indent[a-z]*|visual)\b|<LIST>",
         ..at_times("@law acts", &[Motion, Selection, Deletion, Duplication, Reorder], &[no_selection, before_two_letters, seeks_nothing]) },
     Row { says: FORWARD, not: NOT_FORWARD, unless: r"<HEDGE>|\b(<BACKWARD>|back|parent|enclosing|start|top|first)\b", usual_share: Some(0.95),
-        ..habit("never_backward", &[Motion], &[moved, onward]) },
+        ..habit("never_backward", &[Motion], &[only_moved, onward]) },
     Row { says: BACKWARD, not: NOT_BACKWARD, unless: r"<HEDGE>|\b(<FORWARD>|parent|enclosing|end|bottom|last)\b", usual_share: Some(0.95),
-        is_harmless: stayed_in_the_indent, ..habit("never_forward", &[Motion], &[moved, onward]) },
+        is_harmless: stayed_in_the_indent, ..habit("never_forward", &[Motion], &[only_moved, onward]) },
     Row { name: "deletes_forward", meaning: "it deletes after the caret", says: r"\b(forwards?|to (the )?end)\b", not: r"\b(<BACKWARD>|back|whole|around|start|select)\b",
         ..at_times("keeps_text_before", &[Deletion], &[edited_visibly, onward]) },
     Row { name: "deletes_backward", meaning: "it deletes before the caret", says: r"\b(backwards?|to (the )?start)\b", not: r"\b(<FORWARD>|whole|around|end|select)\b",
@@ -149,21 +156,21 @@ pub(super) static HABITS: &[Row] = &[
         needs: |_, target| target.cursor == Cursor::BetweenCharacters, unless: r"indent|\b(leav|stay)",
         ..habit("after.slice(after.line_start(after.point), after.point) == before.slice(before.line_start(before.point), before.point)",
             &[Reorder], &[edited, no_selection, onward, has_whole_lines, inside_a_word]) },
-    Row { says: r"\b(move|drag)s? .*\b(down|below)\b|\b(down|below)\b.*\b(move|drag)", not: r"\b(up|above|duplicate|copy)\b", usual_share: Some(0.7),
+    Row { says: r"\b(move|drag)s? .*\b(down|below)\b|\b(down|below)\b.*\b(move|drag)", not: r"\b(up|above|duplicate|copy|page|relative|bottom|end)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_down", &[Reorder], &[no_selection, once, has_a_line_below]) },
-    Row { says: r"\b(move|drag)s? .*\b(up|above)\b|\b(up|above)\b.*\b(move|drag)", not: r"\b(down|below|duplicate|copy)\b", usual_share: Some(0.7),
+    Row { says: r"\b(move|drag)s? .*\b(up|above)\b|\b(up|above)\b.*\b(move|drag)", not: r"\b(down|below|duplicate|copy|page|relative|top|start)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_up", &[Reorder], &[no_selection, once, has_a_line_above]) },
-    Row { name: "selected_lines_moved_down", says: r"\b(down|below)\b", not: r"\b(up|above|duplicate|copy)\b", usual_share: Some(0.7),
+    Row { name: "selected_lines_moved_down", says: r"\b(down|below)\b", not: r"\b(up|above|duplicate|copy|page|relative|bottom|end)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_down", &[Reorder], &[selects_within_lines, once, has_a_line_below]) },
-    Row { name: "selected_lines_moved_up", says: r"\b(up|above)\b", not: r"\b(down|below|duplicate|copy)\b", usual_share: Some(0.7),
+    Row { name: "selected_lines_moved_up", says: r"\b(up|above)\b", not: r"\b(down|below|duplicate|copy|page|relative|top|start)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_up", &[Reorder], &[selects_within_lines, once, has_a_line_above]) },
     Row { says: LINE, not: "comment", usual_share: Some(0.7), ..if_usual("lines_doubled", &[Duplication], &[no_selection, once, has_a_word, past_the_indent]) },
-    Row { name: "keeps_its_selection", meaning: "the same text is selected afterwards", not: "sort|reverse|shuffle",
-        ..if_usual("condensed(after).selected == condensed(before).selected", &[Reorder], &[edited, selects_within_lines, once]) },
+    Row { not: "sort|reverse|shuffle",
+        ..if_usual("same_text_selected", &[Reorder], &[edited, selects_within_lines, once]) },
     Row { name: "selects_nothing", never_mentions: r"\b(mark|marks|select it|activates?)\b", plain: &[Reorder], plain_says: MOVES_LINES,
         ..if_usual("no_selection", &[Reorder, Comment, Case, Spacing, Number, Deletion], &[edited, no_selection]) },
     Row { name: "stays_on_its_line", not: r"\b(words?|next|following|previous|moves?|moving)\b",
-        ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines]) },
+        ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines, seeks_nothing]) },
     Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
         ..habit("!text_unchanged", &[Surround], &[no_selection, once, inside_the_named_pair]) },
 
@@ -172,7 +179,7 @@ pub(super) static HABITS: &[Row] = &[
         unless: r"<LIST>|<BRACKET>|(same|current) line", ..habit("progresses_forward", &[Motion], &[onward, once, word_ahead]) },
     Row { says: r"\b(words?|subwords?)\b.*\b(backwards?)\b|\b(backwards?|prev|previous)\b.*\b(sub)?words?\b", not: NOT_BACKWARD, usual_share: Some(0.9),
         unless: r"<LIST>|<BRACKET>|(same|current) line", ..habit("progresses_backward", &[Motion], &[onward, once, word_behind]) },
-    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: MORE_THAN_A_LINE, usual_share: Some(0.95), ..if_usual("skips_no_word", &[Motion], &[moved, onward, once, seeks_nothing]) },
+    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: MORE_THAN_A_LINE, never_mentions: SEARCHES, usual_share: Some(0.95), ..if_usual("skips_no_word", &[Motion], &[only_moved, onward, once, seeks_nothing]) },
     Row { says: r"\b(start|beginning|end) of (the |this )?(current )?line|\bline (start|beginning|end)\b|\bto indentation", not: r"\b(next|previous|prev)\b",
         unless: r"\b(next|previous|following|preceding) line|<LIST>", ..habit("same_line", &[Motion], &[once, no_prefix, no_selection, several_lines]) },
     Row { says: r"\b(expand|extend|grow|increase)s? (the )?(selected )?(region|selection)", unless: r"\b(shrink|contract|reset)", ..habit("selection_grows", &[Selection], &[selected, selection, once]) },
@@ -192,7 +199,7 @@ pub(super) static HABITS: &[Row] = &[
 
     // A cancelled operator changes nothing.
     Row { usual_share: Some(0.0), needs: reads_a_motion, ..habit("@law cancels", ANY, &[is_modal]) },
-    Row { name: "nothing_to_change", meaning: "with no object to change, it does not start inserting", usual_share: Some(0.0),
+    Row { name: "nothing_to_change", meaning: "with no object to change, it does not start inserting", needs: takes_an_object, usual_share: Some(0.0),
         ..habit("!unchanged || mode_unchanged", &[Change], &[is_modal, inside_a_word]) },
 
     // Counts, repeats and inverses.
@@ -201,7 +208,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: MOVES_LINES, mentions: COUNTS, is_harmless: repeats_differ_harmlessly, usual_share: Some(0.0),
         needs: counts, ..habit("@law repeats", &[Reorder], &[no_selection, has_whole_lines, has_lines_for_its_count]) },
     Row { mentions: COUNTS, is_harmless: repeats_differ_harmlessly, usual_share: Some(0.95),
-        needs: counts, ..if_usual("@law repeats", &[Motion, Deletion, Slurp, Reorder], &[no_selection]) },
+        needs: counts, ..if_usual("@law repeats", &[Motion, Deletion, Slurp, Reorder], &[no_selection, off_empty_lines]) },
     Row { name: "repeats_in_a_selection", says: r"\b(move|drag|exchange)", is_harmless: repeats_differ_harmlessly, needs: counts,
         ..if_usual("@law repeats", &[Reorder], &[selects_within_lines, keeps_a_selection, has_lines_for_its_count]) },
     Row { is_harmless: repeats_differ_harmlessly, needs: counts, ..if_usual("@law repeats", &[Number], &[no_selection, edited]) },
@@ -214,19 +221,29 @@ pub(super) static HABITS: &[Row] = &[
     Row { not: "undo|redo", needs: |_, target| target.undo.is_some(), ..if_usual("@law undo", ANY, &[edited]) },
 
     // A family agrees with itself.
-    Row { relative: Some(Relative::Around), is_harmless: some_step_was_idle, ..if_usual("@law within", &[Selection, Deletion], &[once]) },
+    Row { relative: Some(Relative::Around), is_harmless: some_step_was_idle, ..if_usual("@law within", &[Selection, Deletion], &[once, within_one_object]) },
     Row { relative: Some(Relative::ObjectAndOperator), is_harmless: agree_but_for_space, ..if_usual("@law selects_then", &[Deletion], &[once, off_empty_lines]) },
     Row { relative: Some(Relative::Motion), is_harmless: cursor_cannot_follow, usual_share: Some(0.95), unless: "<HEDGE>|<BRACKET>|<LIST>",
         ..if_usual("@law removes_crossed", &[Deletion], &[once]) },
-    Row { says: r"\b((sub-?)?word|symbol|sexp|expression)s?\b", relative: Some(Relative::Opposite),
+    Row { says: r"\b((sub-?)?word|symbol)s?\b|\bcamel", relative: Some(Relative::Opposite),
         is_harmless: ran_out_of_objects, usual_share: Some(0.95), ..if_usual("@law same_stops", &[Motion], &[once, no_selection]) },
 
     // What should not matter does not.
-    Row { is_harmless: edits_agree_but_for_space, usual_share: Some(0.7), plain: IN_PLACE, plain_says: r"\b(region|selection|selected)\b",
-        ..if_usual("@law either_end", ANY, &[selection, uncounted]) },
-    Row { is_excused: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR, ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word, within_lines]) },
-    Row { is_excused: met_the_edge, needs: holds_lines, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines]) },
-    Row { is_excused: same_edit, needs: holds_lines, not: FAR, never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
+    Row { says: r"\b(region|selection|selected)\b", is_harmless: none_edited, is_excused: same_visible_text, usual_share: Some(0.7),
+        ..habit("@law either_end", IN_PLACE, &[selects_whole_pairs, uncounted, no_prefix]) },
+    Row { says: r"\b(region|selection|selected)\b", is_harmless: none_edited, is_excused: same_visible_text, usual_share: Some(0.7),
+        ..if_usual("@law either_end", ANY, &[selects_whole_pairs, uncounted, no_prefix]) },
+    Row { needs: |command, _| command.modes.iter().any(|mode| mode == "visual"), is_harmless: none_edited, is_excused: same_visible_text,
+        ..if_usual("@law either_end", EDITS, &[selects_whole_pairs, selects_within_lines, uncounted]) },
+    Row { is_excused: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR,
+        ..if_usual("@law blank_edges", &[Duplication, Comment], &[once, has_a_word, within_lines, given_no_letters]) },
+    Row { is_excused: |runs| same_visible_text(runs) || may_be_read_otherwise(runs), needs: holds_lines, usual_share: Some(0.6), not: FAR,
+        ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word, within_lines, has_no_comment_signs]) },
+    Row { is_excused: met_the_edge, needs: takes_an_object, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, within_one_object]) },
+    Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
+        ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
+    Row { is_excused: |runs| same_edit(runs) || same_visible_text(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
+        never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
         ..if_usual("@law indented", ANY, &[once, past_the_indent, within_lines]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
@@ -234,11 +251,11 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law signs", &[Reorder, Duplication, Comment], &[once, has_no_comment_signs]) },
     Row { not: r"\b(<FORWARD>|<BACKWARD>|back|<LIST>)\b", is_harmless: place_matters, usual_share: Some(0.3),
         ..if_usual("@law anywhere_in_word", &[Case, Surround, Selection, Deletion], &[once, seeks_nothing]) },
-    Row { says: LINE, not: r"\b(<LIST>|symbol|word|(from|to|after|before) caret)\b", is_harmless: place_matters, usual_share: Some(0.3),
+    Row { says: LINE, not: r"\b(<LIST>|symbol|word|left|right|(from|to|after|before) caret)\b", is_harmless: place_matters, usual_share: Some(0.3),
         ..if_usual("@law anywhere_on_line", &[Reorder, Duplication, Comment, Spacing], &[once]) },
-    Row { says: r"\b(whole|entire) line|\b(select|mark|kill|delete|cut)s? <WHICH>line", not: r"\b(<LIST>|(from|to|after|before) caret|rest|end|start)\b",
+    Row { says: r"\b(whole|entire) line|\b(select|mark|kill|delete|cut)s? <WHICH>line", not: r"\b(<LIST>|(from|to|after|before) caret|rest|end|start|forwards?|backwards?)\b",
         is_harmless: place_matters, usual_share: Some(0.3), ..if_usual("@law anywhere_on_line", &[Selection, Deletion], &[once]) },
-    Row { is_harmless: edits_agree_but_for_space, needs: takes_a_motion_or_selection, ..if_usual("@law takes_selection", ANY, &[is_modal, uncounted, inside_a_word]) },
+    Row { is_excused: same_visible_text, needs: takes_a_motion_or_selection, ..if_usual("@law takes_selection", ANY, &[is_modal, uncounted, inside_a_word]) },
     ignores("@law ignores ignorecase", ANY, "ignorecase|smartcase|case.(in)?sensitiv|search|pattern"),
     ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
     ignores("@law ignores gdefault", EDITS, "gdefault|substitut"),
@@ -248,5 +265,5 @@ pub(super) static HABITS: &[Row] = &[
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
     Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
+    Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
 ];

@@ -38,6 +38,8 @@ pub(super) const EDITING: &[Property] = properties! {
         let (old, new) = (a.primary().range(), b.primary().range());
         old.is_empty() || new.start <= old.start && old.end <= new.end
     };
+    same_text_selected, "the same text is selected, white space aside",
+        |a, b| visible(a.slice(a.primary().range())).eq(visible(b.slice(b.primary().range())));
     removes_selection, "just the selected text is removed, white space aside", |a, b| {
         let range = a.primary().range();
         visible(a.split_at(range.start).0).chain(visible(a.split_at(range.end).1)).eq(visible(b.text()))

@@ -91,6 +91,8 @@ DEPTH limits how many calls are followed."
             (puthash caller t seen)
             (let ((calls (caretcheck-traits-calls caller)))
               (cond ((listp calls) (setq level (append calls level)))
+                    ;; Code names a mode to ask whether a buffer is in it.
+                    ((string-suffix-p "-mode" (symbol-name caller)))
                     ((string-match-p regexp (symbol-name caller)) (throw 'found caller))))))))))
 
 (defun caretcheck-traits-spec-has-p (command codes)

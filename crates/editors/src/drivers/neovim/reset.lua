@@ -164,7 +164,7 @@ function M.new_buffer(lines)
       silent! normal! @_
       noautocmd silent! keeppatterns substitute/^//e
       call setcharsearch({'char': '', 'forward': 1, 'until': 0})
-      call map([':', '/', '=', '@'], 'histdel(v:val)')
+      call map([':', '/', '=', '@'], 'histnr(v:val) > 0 && histdel(v:val)')
       let v:searchforward = 1
       call visualmode(1)
     ]],
