@@ -1,5 +1,6 @@
 //! Rhai conditions on states: `assert`, `@requires`, `@ensures` and laws, for every kind of target.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use caretcheck_core::{Error, State, catch_panic, did_you_mean};
@@ -33,26 +34,40 @@ impl Condition {
 
 /// Compiles and runs conditions in the sandbox. They can call the functions of a library.
 pub struct Conditions {
-    sandbox: Sandbox,
+    /// Making one takes as long as a thousand cases do, and most conditions never need it.
+    sandbox: LazyCell<Sandbox>,
+    /// Compiles conditions, for the sandbox to run.
+    strict: Engine,
     library: AST,
     is_watched: bool,
 }
 
 const CHANGE_FUNCTION: &str = "caretcheck_change";
 
+fn new_sandbox() -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    register_state_functions(&mut sandbox.engine, &sandbox.meter);
+    sandbox
+}
+
 impl Conditions {
     pub fn new(helpers: &LibrarySpec) -> Result<Self, Error> {
-        let mut sandbox = Sandbox::new();
-        register_state_functions(&mut sandbox.engine, &sandbox.meter);
-        let Library { mut ast, has_top_level, .. } = Library::load(helpers, &mut sandbox.engine)?;
-        if !has_top_level {
-            ast.clear_statements();
+        let mut sandbox: LazyCell<Sandbox> = LazyCell::new(new_sandbox);
+        let mut library = AST::empty();
+        if *helpers != LibrarySpec::default() {
+            let Library { ast, has_top_level, .. } = Library::load(helpers, &mut sandbox.engine)?;
+            library = if has_top_level { ast } else { ast.clone_functions_only() };
         }
-        Ok(Self { sandbox, library: ast, is_watched: false })
+        Ok(Self { sandbox, strict: strict::parser(), library, is_watched: false })
     }
 
     pub fn compile(&self, code: &str) -> Result<Condition, Error> {
-        let own = self.sandbox.engine.compile(code).and_then(|_| self.sandbox.strict.compile(code));
+        let own = self.strict.compile(code);
+        // The sandbox refuses more, and words its errors in terms of what was written.
+        let own = match own.as_ref().is_ok_and(|own| Predicate::of(own).is_some()) {
+            true => own,
+            false => self.sandbox.engine.compile(code).and(own),
+        };
         let own = own
             .map_err(|error| Error::new(format!("`{code}` is no Rhai expression: {}", error.0)))?;
         strict::check(&own, &self.library)?;
@@ -109,7 +124,7 @@ impl Conditions {
             own.map_err(|error| Error::new(format!("`{code}` is no Rhai code: {}", error.0)))?;
         // The change has no answer, so its last statement is dropped too.
         let unanswered = format!("fn {CHANGE_FUNCTION}() {{ {{ {code}\n}}; 0 }}");
-        if let Ok(statements) = self.sandbox.strict.compile(unanswered) {
+        if let Ok(statements) = self.strict.compile(unanswered) {
             let why = "a comparison here changes nothing; an assignment has one `=`";
             if strict::drops_a_test(&statements, &self.library) {
                 return Err(Error::new(why).within(format!("`{code}`")));

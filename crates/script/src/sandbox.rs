@@ -23,8 +23,6 @@ pub fn interrupt() {
 
 pub(crate) struct Sandbox {
     pub engine: Engine,
-    /// Compiles conditions, for `engine` to run.
-    pub strict: Engine,
     pub meter: Rc<Meter>,
 }
 
@@ -72,7 +70,7 @@ impl Sandbox {
         api::register(&mut engine, &meter);
         let scans = helpers::register(&mut engine, &meter);
         helpers::objects::register(&mut engine, &scans);
-        let mut sandbox = Self { engine, strict: strict::parser(), meter };
+        let mut sandbox = Self { engine, meter };
         sandbox.allow(0, 1);
         sandbox
     }

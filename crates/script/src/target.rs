@@ -196,7 +196,7 @@ impl RhaiTarget {
             })?;
             if is_check {
                 sources = self.library.sources.clone();
-                own = (sources.compile(&self.sandbox.strict, keyword, None, &function))
+                own = (sources.compile(&strict::parser(), keyword, None, &function))
                     .and_then(|own| strict::check(&own, &self.library.ast).map(|()| own))
                     .map_err(|error| error.to_string())?;
             }

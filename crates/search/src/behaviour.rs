@@ -303,11 +303,13 @@ fn argument_kind(value: &Value, len: usize, hints: &Hints) -> u64 {
 
 /// Describes the last step. None when it left no state. The lines reached are part of its class
 /// only `in_process`, where every case is tracked, since one behaviour must not have two classes.
+/// Unless it `is_fine`, it has the same class but only the features that cost next to nothing.
 pub(crate) fn describe(
     seen: &Observation,
     provenance: Provenance,
     hints: &Hints,
     in_process: bool,
+    is_fine: bool,
 ) -> Option<Behaviour> {
     let (before, after) = (seen.before(), seen.after()?);
     let change = Difference::between(before.text(), after.text());
@@ -342,7 +344,13 @@ pub(crate) fn describe(
         describer.add(0.0, ("reached", before.same_text(start), keys, selection, old.0.is_empty()));
         return Some(describer.finish(hash((effect, several_carets)), 0));
     }
+    let context = |text: &Text, at| (coarse(text.at(at, -1)), coarse(text.at(at, 0)));
+    let class = hash((effect, context(&old, caret), context(&new, after.caret())));
+    let class_path = if in_process { path } else { 0 };
     describer.add(USEFUL, path);
+    if !is_fine {
+        return Some(describer.finish(class, class_path));
+    }
     // Neighbouring places are the two sides of a branch, or a loop's test and its body.
     for pair in hits.windows(2).filter(|pair| pair[0].times != pair[1].times || pair[1].times > 1) {
         describer
@@ -416,13 +424,11 @@ pub(crate) fn describe(
             .map(|text| runs(text.chars().take(SPAN_ENDS).collect::<Vec<_>>().iter(), 3));
         describer.add(USEFUL, ("side", key, shape));
     }
-    let context = |text: &Text, at| (coarse(text.at(at, -1)), coarse(text.at(at, 0)));
     // Whoever gives their own text expects to recognise it in a good share of the cases.
     if provenance == Provenance::Own && old.0.len() >= RECOGNISABLE {
         describer.add(ESSENTIAL * 4.0, ("own text", context(&old, caret)));
     }
-    let path = if in_process { path } else { 0 };
-    Some(describer.finish(hash((effect, context(&old, caret), context(&new, after.caret()))), path))
+    Some(describer.finish(class, class_path))
 }
 
 impl Describer<'_> {

@@ -44,6 +44,10 @@ impl Growth {
         }
     }
 
+    pub(crate) fn cases(&self) -> u64 {
+        self.cases
+    }
+
     pub(crate) fn has_stopped(&self) -> bool {
         self.cases >= self.last_site + WINDOW && self.recent.len() <= FEW_CLASSES
     }

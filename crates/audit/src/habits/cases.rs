@@ -246,7 +246,9 @@ pub(super) fn past_the_indent(_: &Command, seen: &Observation) -> bool {
 
 /// Commands differ on whether a selection that ends at the start of a line takes that line.
 pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> bool {
-    let selected = seen.before().slice(seen.before().primary().range());
+    // A selection of whole lines is reported wider than it was put.
+    let start = &seen.case().start;
+    let selected = start.slice(start.primary().range());
     selection(command, seen) && !selected.ends_with('\n') && !selected.starts_with('\n')
 }
 

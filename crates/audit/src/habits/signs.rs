@@ -24,7 +24,7 @@ pub(super) enum Kind {
     Spacing,
     Encoding,
     Number,
-    /// A verb that tells nothing of the text, such as "toggle" or "replace".
+    /// A verb that tells nothing of the text, such as "toggle" or "replace", or no verb at all.
     Other,
 }
 
@@ -139,6 +139,7 @@ impl Signs {
         if halves.is_none() && by_name.is_empty() && matches(PLACES, &lead) {
             kinds.push(Motion);
         }
+        kinds.extend(kinds.is_empty().then_some(Other));
         let related = command.related.iter().map(|doc| doc.text.to_lowercase());
         Self {
             kinds,

@@ -113,8 +113,8 @@ pub(super) static HABITS: &[Row] = &[
         name: "moves_text", plain: &[], ..habit("same_visible_characters", &[Reorder], &[edited]) },
     habit("same_spelling", &[Case], &[edited]),
     Row { not: "join|split|<ADDS>", usual_share: Some(0.3), ..habit("same_line_count", &[Case, Number], &[edited, several_lines]) },
-    Row { says: LINE, not: "<ADDS>|<REMOVES>", unless: "<ADDS>|<REMOVES>|unique|duplicate", name: "moves_lines", usual_share: Some(0.3),
-        ..if_usual("same_line_count", &[Reorder], &[edited, once, has_whole_lines, several_lines]) },
+    Row { says: LINE, not: "<ADDS>|<REMOVES>|transpose", unless: "<ADDS>|<REMOVES>|unique|duplicate", name: "moves_lines", usual_share: Some(0.3),
+        ..if_usual("same_line_count", &[Reorder], &[edited, once, has_whole_lines]) },
     Row { says: WORD, not: MORE_THAN_A_LINE, unless: "<HEDGE>",
         ..habit("keeps_distant_words", EDITS, &[edited, once, has_distant_words]) },
     Row { says: LINE, not: MORE_THAN_A_LINE, unless: "<HEDGE>|<LIST>|balanc",
@@ -133,6 +133,10 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("!refused || same_visible_characters || only_inserts_visible", &[Slurp, Reorder, Duplication, Comment, Spacing], &[refused, once]) },
     Row { never_mentions: r"\b(kill|yank|cut|cop[yi]|paste|regist|clipboard|delet)", usual_share: Some(0.0),
         ..if_usual("clipboard_unchanged", NO_KILLS, &[has_clipboard, acted]) },
+
+    // Where the words tell nothing, only what holds all but always counts.
+    Row { usual_share: Some(0.97), unless: "<ADDS>|<REMOVES>", ..if_usual("same_letters", &[Other], &[edited, given_no_letters]) },
+    Row { usual_share: Some(0.97), unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..if_usual("nothing_lost", &[Other], &[edited, no_selection]) },
 
     // It does what its kind does.
     Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
@@ -192,7 +196,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: r"\b(kill|cut)s?\b", not: r"\b(copy|splice)", unless: "<ADDS>|comment|rectangle", plain_says: r"\bcuts?\b",
         is_harmless: removed_no_letters, ..habit("clipboard_has_removed", &[Deletion], &[edited_visibly, has_clipboard]) },
     Row { usual_share: Some(0.95), unless: "<ADDS>|comment|rectangle", ..if_usual("clipboard_has_removed", &[Deletion, Change], &[edited_visibly, has_clipboard, is_modal]) },
-    Row { says: r"\bkill.*\bword", not: r"\b(copy|region|whole|around)\b", is_harmless: some_kill_is_unfit, usual_share: Some(0.3),
+    Row { says: r"\bkill.*\bword", not: r"\b(copy|region|whole|around)\b", is_harmless: some_kill_is_unfit, usual_share: Some(0.0),
         needs: joins_kills, ..habit("@law kills_join", &[Deletion], &[edited_visibly, has_clipboard, no_selection, has_only_words]) },
     Row { says: r"\bkill", not: r"\b(copy|region|splice|whole|around)\b", plain_says: r"\b(word|sentence|sexp|symbol)s?\b", is_harmless: some_kill_is_unfit,
         needs: joins_kills, ..habit("@law kills_join", &[Deletion], &[edited_visibly, has_clipboard, no_selection, once]) },

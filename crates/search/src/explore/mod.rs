@@ -16,7 +16,7 @@ use crate::generate::{CaseGenerator, Hints, Language, Provenance};
 use crate::growth::Growth;
 use crate::observation::Observation;
 use crate::options::{DEFAULT_CASES, Options, Until};
-use crate::oracle::{Oracles, oracles_of};
+use crate::oracle::{Oracles, Support, oracles_of};
 use crate::plan::FIRST_CHUNK;
 use crate::stats::Stats;
 use crate::steering::Steering;
@@ -30,7 +30,8 @@ const BATCH: usize = 200;
 /// An editor's cases are slow, so the search must learn from fewer, until it has had this many.
 const EDITOR_BATCH: usize = 50;
 const EARLY_CASES: u64 = 400;
-const SWEPT_BATCH: usize = 1000;
+/// A larger one would not stay in the processor's cache.
+const SWEPT_BATCH: usize = 300;
 /// Tracking slows an editor's case by up to a half, so only the first of each chunk have it.
 const EDITOR_TRACKED: u64 = 1000;
 /// A command that seldom acts, or a check that seldom applies, shows little that is new because it
@@ -68,6 +69,11 @@ impl<'a> Task<'a> {
             },
             skipped: ungenerable(command),
         })
+    }
+
+    /// What the tally of the oracle with this index says of it.
+    pub(crate) fn support(&self, oracle: usize, stats: &Stats) -> Support {
+        self.oracles[oracle].support(stats.applied[oracle])
     }
 
     pub(crate) fn empty_stats(&self) -> Stats {
@@ -174,7 +180,7 @@ pub(crate) fn explore(
         explorer.worker.sweeping = sweeping;
         let batch_size = match explorer.worker.cx.abilities.in_process {
             true if sweeping => SWEPT_BATCH,
-            false if next < EARLY_CASES => EDITOR_BATCH,
+            false if next < EARLY_CASES && options.until != Until::Picked => EDITOR_BATCH,
             _ => BATCH,
         };
         let size = (numbers.end - next).min(batch_size as u64);

@@ -1,4 +1,5 @@
-//! Decides on how many cases a law is tried that the documentation only suggests. Each try costs further runs.
+//! Decides which cases get the work that costs more than running them: fine features, and the laws that
+//! the documentation only suggests.
 
 use crate::oracle::Support;
 use crate::stats::Applied;
@@ -10,6 +11,15 @@ const MOST_FIRST_TRIES: u64 = 80;
 /// The laws that go on share the cases out, but each gets a part between these.
 const FEWEST_TURNS: usize = 3;
 const MOST_TURNS: usize = 8;
+
+/// In this process, the fine features of a case cost more than the case. After so many cases, only
+/// one in `FINE_PERIOD` gets them. The period is a prime, so that it falls to every generator.
+const ALL_FINE: u64 = 300;
+const FINE_PERIOD: u64 = 5;
+
+pub(super) fn is_fine(earlier_cases: u64) -> bool {
+    earlier_cases < ALL_FINE || earlier_cases.is_multiple_of(FINE_PERIOD)
+}
 
 /// The law is tried on one case in so many of the next batch, or on none. There are `suggested` such
 /// laws. `applied` counts only this chunk, and the first chunk has told whether the law is usually kept.

@@ -121,7 +121,9 @@ impl Explorer<'_, '_> {
             return stats.keep_random(seen, self.options.picks);
         }
         let in_process = self.worker.cx.abilities.in_process;
-        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, in_process);
+        // Where cases are picked, any may be the one that shows most. Otherwise features only guide the search.
+        let is_fine = !in_process || self.options.picks > 0 || sampling::is_fine(self.growth.cases());
+        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, in_process, is_fine);
         self.growth.note(behaviour.as_ref().map(|it| it.visible_class), &seen.trace().hits);
         let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
         if is_new {
