@@ -10,7 +10,7 @@ use crate::explore::Task;
 use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::options::{Options, Pick};
-use crate::oracle::{CheckResult, HABIT, ORIGINAL, Oracle, Support};
+use crate::oracle::{CheckResult, ORIGINAL, Oracle, Support};
 use crate::shrink::{shrink, shrink_all};
 use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
@@ -92,11 +92,10 @@ pub(crate) fn summarize(
             .partition(|index| stats.candidates[*index].failed == 0);
     let (mut unusual, mut unreached, mut lines) = (Vec::new(), Vec::new(), 0);
     keep_rare_disagreements(task, &mut stats, false);
-    if std::env::var_os("HABITS").is_some() { for (o, a) in task.oracles.iter().zip(&stats.applied) { if o.info() == &HABIT { eprintln!("HABIT {} {}/{} f{} {:?} {}", command.name, a.broken, a.cases, a.followed, o.support(*a), o.label().unwrap_or_default()); } } } // DEBUG
-    let mut unsupported = keep_supported(task, &mut stats);
+    if std::env::var_os("HABITS").is_some() { for (o, a) in task.oracles.iter().zip(&stats.applied) { if o.info() == &crate::oracle::HABIT { eprintln!("HABIT {} {}/{} f{} {:?} {}", command.name, a.broken, a.cases, a.followed, o.support(*a), o.label().unwrap_or_default()); } } } // DEBUG
+    let unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
-        unsupported.extend(drop_explained_habits(worker, task, &mut stats)?);
         unusual = exceptions(worker, task, &stats, nearly)?;
         let statements = worker.target.statements(&command.name, &stats.sites);
         let mut statements = worker.limit.unless_aborted(statements)?;
@@ -162,30 +161,6 @@ fn keep_supported(task: &Task, stats: &mut Stats) -> Vec<String> {
         stats.findings.retain(|(at, _)| *at == first || support(*at) == Support::Unneeded);
     }
     causes
-}
-
-/// Drops each habit's finding whose case also breaks a claim or contract that has a finding already,
-/// and gives their causes.
-fn drop_explained_habits(
-    worker: &mut Worker,
-    task: &Task,
-    stats: &mut Stats,
-) -> Result<Vec<String>, Error> {
-    let (habits, others): (Vec<_>, Vec<_>) = (stats.findings.iter())
-        .filter(|(_, it)| it.compared.is_empty() && it.assertion.is_some())
-        .partition(|(_, it)| it.oracle == &HABIT);
-    let mut explained = Vec::new();
-    for (_, habit) in habits {
-        for &&(oracle, _) in &others {
-            let case = std::slice::from_ref(&habit.fault);
-            let results = worker.check(&task.oracles[oracle..=oracle], case)?.results;
-            if results.iter().flatten().any(|it| matches!(it, CheckResult::Broken(_))) {
-                explained.push(habit.cause.clone());
-            }
-        }
-    }
-    stats.findings.retain(|(_, it)| it.oracle != &HABIT || !explained.contains(&it.cause));
-    Ok(explained)
 }
 
 fn add_tallies_to_reasons(task: &Task, stats: &mut Stats) {

@@ -263,6 +263,12 @@ pub(super) fn within_one_object(_: &Command, seen: &Observation) -> bool {
     range.len() <= 1 && seen.before().split_at(range.start).1.starts_with(char::is_alphanumeric)
 }
 
+/// After a letter, on a line that ends in a line break.
+pub(super) fn within_a_line(_: &Command, seen: &Observation) -> bool {
+    let (behind, ahead) = seen.before().split_at(seen.before().caret());
+    behind.ends_with(char::is_alphanumeric) && ahead.contains('\n')
+}
+
 pub(super) fn one_line(_: &Command, seen: &Observation) -> bool {
     !seen.before().text().contains('\n')
 }

@@ -152,7 +152,8 @@ pub(super) fn same_edit(runs: &Runs) -> bool {
         && condensed(&with_plain_signs(a)).same_text(&condensed(&with_plain_signs(b)))
 }
 
-/// The same, or the first run met the edge of the text: it refused, or the other went beyond the last word.
+/// The same, or the first run met the edge of the text: it refused or had nowhere to take its selection, or
+/// the other went beyond the last word.
 pub(super) fn met_the_edge(runs: &Runs) -> bool {
     let is_in_the_margin = |after: &State| {
         let range = after.primary().range();
@@ -161,7 +162,7 @@ pub(super) fn met_the_edge(runs: &Runs) -> bool {
     };
     same_edit(runs)
         || same_visible_text(runs)
-        || runs[0].outcome().is_signal() && !is_edit(&runs[0])
+        || (runs[0].outcome().is_signal() || runs[0].before().primary().anchor.is_some()) && !is_edit(&runs[0])
         || none_edited(runs) && results(runs).is_some_and(|[_, last]| is_in_the_margin(last))
 }
 

@@ -94,7 +94,7 @@ pub(super) struct Signs {
     pub lead: String,
     /// All that the documentation says the command does.
     pub whole: String,
-    /// The same, with the documentation that it refers to.
+    /// The same, with the documentation that it refers to, and the modes that the command runs in.
     pub all: String,
     /// The operator and the keys of its motion or object, for a command such as `diw`.
     pub halves: Option<(String, String)>,
@@ -141,6 +141,7 @@ impl Signs {
         }
         kinds.extend(kinds.is_empty().then_some(Other));
         let related = command.related.iter().map(|doc| doc.text.to_lowercase());
+        let related = related.chain(command.modes.iter().cloned());
         Self {
             kinds,
             plain,

@@ -47,6 +47,7 @@ const SMALL_UNIT: &str =
     r"\b(char|character|(sub-?)?word|symbol|line|sentence|sexp|expression|argument)s?\b";
 const MORE_THAN_A_LINE: &str = r"\b(<LIST>|<BRACKET>|sentence|paragraph|buffer|file|all|every|block|defun|function|comment|string|pair|structure|balanced|indent[a-z]*|page|screen|window|column|region|until|to (the )?(next |previous )?char[a-z]*)s?\b";
 const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|until|killing|goto|go to line)s?\b";
+const SELECTS: &str = r"\b(region|selection|selected|visual)";
 const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =
     r"\[count\]|\b(count|arg|n) (times|<UNIT>)\b|\b(that many|this many|repeat count)\b";
@@ -130,7 +131,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac", is_harmless: has_comment_end,
         ..if_usual("only_inserts_visible", &[Surround, Duplication, Comment], &[edited_visibly, grew]) },
     Row { name: "refuses_cleanly", meaning: "a refusal loses nothing", usual_share: Some(0.0), not: "<REMOVES>|<ADDS>|undo|redo|raise|splice",
-        ..if_usual("!refused || same_visible_characters || only_inserts_visible", &[Slurp, Reorder, Duplication, Comment, Spacing], &[refused, once]) },
+        ..if_usual("!refused || same_visible_characters || only_inserts_visible", &[Slurp, Reorder, Duplication, Spacing], &[refused, once]) },
     Row { never_mentions: r"\b(kill|yank|cut|cop[yi]|paste|regist|clipboard|delet)", usual_share: Some(0.0),
         ..if_usual("clipboard_unchanged", NO_KILLS, &[has_clipboard, acted]) },
 
@@ -159,14 +160,14 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: MOVES_LINES, not: r"\b(left|right|duplicate|copy)\b", name: "carries_caret", meaning: "the caret keeps its place in the line that moves",
         needs: |_, target| target.cursor == Cursor::BetweenCharacters, unless: r"indent|\b(leav|stay)",
         ..habit("after.slice(after.line_start(after.point), after.point) == before.slice(before.line_start(before.point), before.point)",
-            &[Reorder], &[edited, no_selection, onward, has_whole_lines, inside_a_word]) },
+            &[Reorder], &[edited, no_selection, onward, within_a_line]) },
     Row { says: r"\b(move|drag)s? .*\b(down|below)\b|\b(down|below)\b.*\b(move|drag)", not: r"\b(up|above|duplicate|copy|page|relative|bottom|end)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_down", &[Reorder], &[no_selection, once, has_a_line_below]) },
     Row { says: r"\b(move|drag)s? .*\b(up|above)\b|\b(up|above)\b.*\b(move|drag)", not: r"\b(down|below|duplicate|copy|page|relative|top|start)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_up", &[Reorder], &[no_selection, once, has_a_line_above]) },
-    Row { name: "selected_lines_moved_down", says: r"\b(down|below)\b", not: r"\b(up|above|duplicate|copy|page|relative|bottom|end)\b", usual_share: Some(0.7),
+    Row { name: "selected_lines_moved_down", mentions: SELECTS, says: r"\b(down|below)\b", not: r"\b(up|above|duplicate|copy|page|relative|bottom|end)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_down", &[Reorder], &[selects_within_lines, once, has_a_line_below]) },
-    Row { name: "selected_lines_moved_up", says: r"\b(up|above)\b", not: r"\b(down|below|duplicate|copy|page|relative|top|start)\b", usual_share: Some(0.7),
+    Row { name: "selected_lines_moved_up", mentions: SELECTS, says: r"\b(up|above)\b", not: r"\b(down|below|duplicate|copy|page|relative|top|start)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_up", &[Reorder], &[selects_within_lines, once, has_a_line_above]) },
     Row { says: LINE, not: "comment", usual_share: Some(0.7), ..if_usual("lines_doubled", &[Duplication], &[no_selection, once, has_a_word, past_the_indent]) },
     Row { not: "sort|reverse|shuffle",
@@ -237,7 +238,7 @@ pub(super) static HABITS: &[Row] = &[
         ..habit("@law either_end", IN_PLACE, &[selects_whole_pairs, uncounted, no_prefix]) },
     Row { says: r"\b(region|selection|selected)\b", is_harmless: none_edited, is_excused: same_visible_text, usual_share: Some(0.7),
         ..if_usual("@law either_end", ANY, &[selects_whole_pairs, uncounted, no_prefix]) },
-    Row { needs: |command, _| command.modes.iter().any(|mode| mode == "visual"), is_harmless: none_edited, is_excused: same_visible_text,
+    Row { mentions: r"\bvisual\b", is_harmless: none_edited, is_excused: same_visible_text,
         ..if_usual("@law either_end", EDITS, &[selects_whole_pairs, selects_within_lines, uncounted]) },
     Row { is_excused: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR,
         ..if_usual("@law blank_edges", &[Duplication, Comment], &[once, has_a_word, within_lines, given_no_letters]) },

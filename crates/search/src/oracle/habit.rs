@@ -147,6 +147,7 @@ impl Oracle for Tried {
             CheckResult::NotApplicable => CheckResult::NotApplicable,
             _ if (self.habit.is_harmless)(runs) => CheckResult::NotApplicable,
             CheckResult::Broken(_) if (self.habit.is_excused)(runs) => CheckResult::NotApplicable,
+            CheckResult::Broken(_) if breaks_a_rule(seen, cx)? => CheckResult::NotApplicable,
             CheckResult::Broken(finding) => CheckResult::from(Finding {
                 oracle: &HABIT,
                 cause: self.habit.name.into(),
@@ -157,6 +158,18 @@ impl Oracle for Tried {
             held => held,
         })
     }
+}
+
+/// Such a run is the finding of that claim or contract. The habit goes on looking for other exceptions.
+fn breaks_a_rule(seen: &Observation, cx: &mut Context) -> Result<bool, Error> {
+    let subject = cx.subject;
+    let contracts = subject.command.ensures.iter().map(|code| contract(code));
+    for rule in subject.rules.iter().cloned().chain(contracts) {
+        if matches!(rule.decide(seen, &[], cx)?, CheckResult::Broken(_)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn support(habit: &Habit, Applied { cases, broken, .. }: Applied) -> Support {
