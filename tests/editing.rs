@@ -48,6 +48,13 @@ fn each_bug_is_a_suspect_that_flips_into_a_test_of_the_fix() {
             ("xy_twin", "inserts"),
             ("xy_move_line_down", "carries_caret"),
             ("xy_strip", "finds_the_pair"),
+            ("xy_duplicate_line", "lines_doubled"),
+            ("xy_move_line_up", "lines_moved_up"),
+            ("xy_star", "@law either_end"),
+            ("xy_upcase_name", "@law anywhere_in_word"),
+            ("xy_hop_word", "skips_no_word"),
+            ("xy_comment_line", "@law indented"),
+            ("xy_slurp", "refuses_cleanly"),
         ],
     );
     project.run(&["test", "findings"]).exits(0);
@@ -96,4 +103,61 @@ fn an_operator_that_is_cancelled_or_has_no_object_changes_nothing() {
             check_found(&report, &[("gz", "@law cancels"), ("ciq", "nothing_to_change")]);
         }
     }
+}
+
+#[test]
+fn a_mapping_leaves_the_clipboard_alone_and_ignores_the_users_options() {
+    let Some(_) = editor("nvim") else { return };
+    for faulty in [true, false] {
+        let plugin =
+            include_str!("editing/plugin.lua").replace("vim.g.faulty", &faulty.to_string());
+        let project = Project::with(&[("plugin.lua", &plugin)]);
+        let args = ["audit", "nvim", "gl", "gb", "--load", "plugin.lua", "--cases", "1000"];
+        let report = project.run(&[&args[..], &["--seed", "1", "--json"]].concat()).json();
+        let causes = report["findings"].as_array().unwrap().iter().map(|it| &it["cause"]);
+        let expected = ["clipboard_unchanged", "@law ignores gdefault"];
+        let found = causes.filter(|cause| expected.iter().any(|it| cause == it)).count();
+        assert_eq!(found, if faulty { 2 } else { 0 }, "{}", report["findings"]);
+        project.run(&["test", "findings"]).exits(0);
+    }
+}
+
+#[test]
+fn a_law_that_names_an_unknown_option_lists_those_that_there_are() {
+    let Some(_) = editor("emacs") else { return };
+    let config = "[targets.mine]\nkind = \"emacs\"\n[targets.mine.docs.forward-word]\nlaws = [\"ignores tabs\"]";
+    let project = Project::with(&[("caretcheck.toml", config)]);
+    let fuzz = ["fuzz", "mine", "forward-word", "--cases", "50"];
+    project.run(&fuzz).exits(2).says("can be varied are case-fold-search, kill-whole-line");
+    project.write("caretcheck.toml", config.replace("tabs", "case-fold-search"));
+    project.run(&fuzz).exits(0);
+}
+
+#[test]
+fn keys_are_read_by_the_name_that_they_are_mapped_to() {
+    let Some(_) = editor("nvim") else { return };
+    let plugin = "nnoremap <Plug>(XyDuplicateLine) :<C-U>call setline('.', '')<CR>\n\
+        nmap gl <Plug>(XyDuplicateLine)";
+    let project = Project::with(&[("hop.vim", plugin)]);
+    let report = audit(&project, &["nvim", "gl", "--load", "hop.vim", "--cases", "200"], 1);
+    check_found(&report, &[("gl", "inserts")]);
+}
+
+#[test]
+fn a_count_that_a_helper_reads_is_generated() {
+    let Some(_) = editor("emacs") else { return };
+    let package = "(defun hop-arguments () (list 1))
+        (defun hop-word (n) \"Move forward N words.\" (interactive (hop-arguments)) (forward-word n))";
+    let project = Project::with(&[("hop.el", package)]);
+    let report = audit(&project, &["emacs", "hop-word", "--load", "hop.el", "--cases", "300"], 1);
+    check_found(&report, &[("hop-word", "@law count_matters")]);
+}
+
+#[test]
+fn keys_reach_a_mapping_that_sleeps_before_it_reads() {
+    let Some(_) = editor("nvim") else { return };
+    let plugin = "function Read()\n sleep 5m\n call setline('.', nr2char(getchar()))\nendfunction\n\
+        nnoremap s :<C-U>call Read()<CR>";
+    let project = Project::with(&[("read.vim", plugin)]);
+    project.run(&["try", "nvim", "|a", "sz", "--keys", "--load", "read.vim"]).exits(0).says("|z");
 }

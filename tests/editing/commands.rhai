@@ -131,10 +131,10 @@ fn xy_move_line_down(count) {
         let end = this.line_end(this.point);
         if !this.slice(end, this.len).starts_with("\n") { return; }
         let last = this.line_end(end + 1);
-        if !this.slice(last, this.len).starts_with("\n") { return; }
+        if end + 1 == this.len { return; }
         let column = if faulty() { 0 } else { this.point - start };
-        let next = this.slice(end + 1, last + 1);
-        this.delete(end + 1, last + 1);
+        let next = this.slice(end + 1, last) + "\n";
+        this.delete(end, last);
         this.insert(start, next);
         this.point = start + next.len + column;
     }
@@ -150,4 +150,67 @@ fn xy_strip(bracket) {
     if open == 0 || close == this.len || faulty() && bracket == "(" { return; }
     this.delete(close, close + 1);
     this.delete(open - 1, open);
+}
+
+/// Duplicate the line.
+fn xy_duplicate_line() {
+    let end = this.line_end(this.point);
+    let line = this.slice(this.line_start(this.point), end);
+    this.insert(end, if faulty() && end == this.len && line.starts_with("b") { line } else { "\n" + line });
+}
+
+/// Move the line up.
+fn xy_move_line_up() {
+    let start = this.line_start(this.point);
+    let end = this.line_end(this.point);
+    if start == 0 || faulty() && start == end || start == this.len { return; }
+    let above = this.line_start(start - 1);
+    let passed = this.slice(above, this.line_end(above));
+    let column = this.point - start;
+    this.insert(end, "\n" + passed);
+    this.delete(above, start);
+    this.point = above + column;
+}
+
+/// Wrap the region in stars.
+fn xy_star() {
+    let range = this.selection;
+    let end = if faulty() { this.point } else { range.end };
+    this.insert(end, "*");
+    this.insert(range.start, "*");
+}
+
+/// Upcase the name at point.
+fn xy_upcase_name() {
+    let start = this.skip_backward(this.point, "word");
+    let end = this.skip_forward(this.point, "word");
+    if faulty() && start == this.point { return; }
+    let name = this.slice(start, end);
+    this.replace(start, end, name.to_upper());
+}
+
+/// Hop a word forward.
+fn xy_hop_word() {
+    let end = this.word_end(this.point);
+    this.point = if faulty() && this.slice(end, this.len).starts_with(" b ") { end + 3 } else { end };
+}
+
+/// Comment the line out.
+fn xy_comment_line() {
+    let start = this.line_start(this.point);
+    let at = this.skip_forward(start, "[ \t]");
+    this.insert(if faulty() && this.slice(start, at).contains("\t") { this.line_end(at) } else { at }, "#");
+}
+
+/// Slurp a word.
+/// @requires !before.text.contains('\\')
+fn xy_slurp() {
+    if !this.is_before(")") { throw "not at the end of a list"; }
+    let close = this.point;
+    let end = this.skip_forward(this.skip_forward(close + 1, "[ ]"), "word");
+    if faulty() { this.delete(close, close + 1); }
+    if end == close + 1 { throw "nothing to slurp"; }
+    if faulty() { this.insert(close, ")"); }
+    this.insert(end, ")");
+    this.delete(close, close + 1);
 }

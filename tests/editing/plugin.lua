@@ -21,7 +21,23 @@ end, true)
 
 map("o", "iq", "A query", function()
   if vim.fn.getline("."):find("?", 1, true) then
-    return "<Cmd>normal! 0v$h<CR>"
+    return vim.o.selection == "exclusive" and "<Cmd>normal! 0vg_l<CR>" or "<Cmd>normal! 0vg_<CR>"
   end
   return faulty and "<Cmd>let g:no_query = 1<CR>" or "<Esc>"
 end, true)
+
+map("n", "gl", "Duplicate the line", function()
+  if faulty then
+    vim.cmd("normal! yyp")
+  else
+    vim.fn.append(".", vim.fn.getline("."))
+  end
+end)
+
+map("n", "gb", "Join the first two words", function()
+  if faulty then
+    vim.cmd("keeppatterns s/ /_/e")
+  else
+    vim.fn.setline(".", (vim.fn.getline("."):gsub(" ", "_", 1)))
+  end
+end)

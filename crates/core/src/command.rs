@@ -36,6 +36,8 @@ pub struct Command {
     pub learned: Vec<String>,
     /// The command that it replaces or imitates, which an audit compares it with.
     pub original: Option<Original>,
+    /// Whether it is known to come with the editor.
+    pub is_built_in: bool,
 }
 
 /// A command that comes with an editor.

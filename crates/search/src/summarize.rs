@@ -82,7 +82,7 @@ pub(crate) fn summarize(
     reached: &BTreeSet<u32>,
     options: &Options,
 ) -> Result<CommandResult, Error> {
-    let (command, counts, picks) = (&task.subject.command, stats.counts, picks(&stats, options));
+    let (command, counts, mut picks) = (&task.subject.command, stats.counts, picks(&stats, options));
     let mut kept = Vec::new();
     if options.keeps_runs {
         kept.extend(stats.random.iter().chain(stats.classes.runs()).take(MOST_KEPT).cloned());
@@ -97,14 +97,19 @@ pub(crate) fn summarize(
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
         unusual = exceptions(worker, task, &stats, nearly)?;
+        keep_rare_disagreements(task, &mut stats, true);
+        if options.keeps_runs {
+            picks = unexplained(worker, task, &stats, picks)?;
+        }
         let statements = worker.target.statements(&command.name, &stats.sites);
         let mut statements = worker.limit.unless_aborted(statements)?;
         lines = statements.iter().map(|it| (&it.file, it.line)).collect::<BTreeSet<_>>().len();
         statements.retain(|statement| counts.ran > 0 && !reached.contains(&statement.site));
         unreached = statements.iter().map(|it| format!("{}:{}", it.file, it.line)).collect();
         unreached.dedup();
+    } else {
+        keep_rare_disagreements(task, &mut stats, true);
     }
-    keep_rare_disagreements(task, &mut stats, true);
     add_tallies_to_reasons(task, &mut stats);
     let support = |oracle: usize| task.oracles[oracle].support(stats.applied[oracle]);
     let unconditional = (0..task.oracles.len()).filter(|at| support(*at) == Support::Unneeded);
@@ -163,14 +168,31 @@ fn keep_supported(task: &Task, stats: &mut Stats) -> Vec<String> {
     causes
 }
 
+/// Those of `runs` that show none of the findings. A judge would spend its tokens on finding those again.
+fn unexplained(
+    worker: &mut Worker,
+    task: &Task,
+    stats: &Stats,
+    runs: Vec<Observation>,
+) -> Result<Vec<Observation>, Error> {
+    let has_finding = |oracle, _| stats.findings.iter().any(|(at, _)| *at == oracle);
+    let results = worker.check_where(&task.oracles, &runs, has_finding)?.results;
+    let shows = |result: &CheckResult| match result {
+        CheckResult::Broken(new) => stats.findings.iter().any(|(_, old)| old.key()[..3] == new.key()[..3]),
+        _ => false,
+    };
+    let is_new = |(index, _): &(usize, _)| !results.iter().any(|of_oracle| shows(&of_oracle[*index]));
+    Ok(runs.into_iter().enumerate().filter(is_new).map(|(_, run)| run).collect())
+}
+
 fn add_tallies_to_reasons(task: &Task, stats: &mut Stats) {
     for (oracle, finding) in &mut stats.findings {
         let applied @ Applied { cases, broken, .. } = stats.applied[*oracle];
         finding.reason += &match task.oracles[*oracle].support(applied) {
-            Support::Usually if broken > 0 => {
+            Support::Usually if (1..cases / 2).contains(&broken) => {
                 format!(", as it did in {} of {cases} cases", cases - broken)
             }
-            Support::Never => format!(", but that failed in {broken} of {cases} cases"),
+            Support::Usually | Support::Never if broken > 0 => format!(", but that failed in {broken} of {cases} cases"),
             _ => continue,
         };
     }

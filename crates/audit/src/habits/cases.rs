@@ -252,6 +252,21 @@ pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> boo
     selection(command, seen) && !selected.ends_with('\n') && !selected.starts_with('\n')
 }
 
+/// From the start of one line to the start of a later one that has a word.
+pub(super) fn selects_whole_lines(_: &Command, seen: &Observation) -> bool {
+    let (before, range) = (seen.before(), seen.before().primary().range());
+    let (behind, ahead) = (before.split_at(range.start).0, before.split_at(range.end).1);
+    (behind.is_empty() || behind.ends_with('\n'))
+        && before.slice(range).ends_with('\n')
+        && ahead.lines().next().is_some_and(|line| line.contains(char::is_alphanumeric))
+}
+
+/// The selected text is no longer there, so the command did not pass it over for the text at its caret.
+pub(super) fn edited_within_selection(_: &Command, seen: &Observation) -> bool {
+    let selected = seen.before().slice(seen.before().primary().range());
+    seen.after().is_some_and(|after| !after.text().contains(selected))
+}
+
 pub(super) fn selects_whole_pairs(command: &Command, seen: &Observation) -> bool {
     let before = seen.before();
     selection(command, seen) && before.syntax().is_balanced(before.slice(before.primary().range()))

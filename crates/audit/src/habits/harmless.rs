@@ -187,6 +187,10 @@ pub(super) fn place_matters(runs: &Runs) -> bool {
         || results(runs).is_some_and(|[a, b]| only_space_differs(a, b) || a.same_text(b) && a.primary() != b.primary() && seen(&runs[0]) == runs.last().and_then(seen) && none_edited(runs))
 }
 
+pub(super) fn same_but_for_space(runs: &Runs) -> bool {
+    same_edit(runs) || same_visible_text(runs) || may_be_read_otherwise(runs)
+}
+
 /// Some run made an edit, and the results differ at most in white space.
 pub(super) fn same_visible_text(runs: &Runs) -> bool {
     !none_edited(runs) && results(runs).is_some_and(|[a, b]| visible(a) == visible(b))

@@ -130,8 +130,10 @@ impl Signs {
         if matches(DELEGATES, &wording.whole) || matches(TWO_USES, &wording.whole) || matches(CONDITIONAL, &wording.opening) {
             plain = None;
         }
-        if wording.summary.is_empty() && matches(MOVES_A_UNIT, name) && command.telling_name() != command.name {
-            (kinds, plain) = ([&kinds[..], &[Reorder]].concat(), plain.filter(|kind| *kind != Motion));
+        // The name that keys are mapped to begins with the plugin's, which may be any verb.
+        if wording.summary.is_empty() && command.telling_name() != command.name {
+            kinds.extend(matches(MOVES_A_UNIT, name).then_some(Reorder));
+            plain = plain.filter(|plain| kinds.iter().all(|kind| kind == plain));
         }
         if shows_a_respelling(&wording.opening) {
             (kinds, plain) = (vec![Case], Some(Case));

@@ -27,6 +27,8 @@ const EDITS: &[Kind] = &[
 /// A count of 2 may add only white space to a command's reach, which other kinds leave as it is.
 const COUNTED: &[Kind] =
     &[Motion, Selection, Deletion, Change, Insertion, Duplication, Slurp, Reorder, Number];
+const KNOWN: &[Kind] =
+    &[Motion, Selection, Kind::Copy, Deletion, Change, Insertion, Duplication, Surround, Slurp, Comment, Reorder, Case, Spacing, Encoding, Number];
 /// These edit the text where it stands, and have no use for what lies around it.
 const IN_PLACE: &[Kind] = &[Surround, Comment, Case, Encoding, Number, Duplication];
 /// Whatever these use the clipboard for is their own business, and no user's wish.
@@ -51,7 +53,7 @@ const SELECTS: &str = r"\b(region|selection|selected|visual)";
 const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =
     r"\[count\]|\b(count|arg|n) (times|<UNIT>)\b|\b(that many|this many|repeat count)\b";
-const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|rot13|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z";
+const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|rot13|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z|\bsort";
 
 fn counts(command: &Command, _: &Abilities) -> bool {
     command.count_index().is_some()
@@ -79,16 +81,12 @@ fn takes_a_motion_or_selection(command: &Command, target: &Abilities) -> bool {
     reads_a_motion(command, target) && command.modes.iter().any(|mode| mode == "visual")
 }
 
-/// A command of an editor's own may depend on any of its options. That of a package has its source, or further docs.
-fn is_added(command: &Command, _: &Abilities) -> bool {
-    !command.source.is_empty() || !command.related.is_empty() || command.doc.is_empty()
-}
-
 /// No run may depend on the option, unless the documentation has these words.
 const fn ignores(law: &'static str, kinds: &'static [Kind], never_mentions: &'static str) -> Row {
     Row {
         never_mentions,
-        needs: is_added,
+        // An editor's own commands are what its options are for.
+        needs: |command, _| !command.is_built_in,
         usual_share: Some(0.0),
         is_excused: differ_as_options_may,
         ..if_usual(law, kinds, &[no_selection, uncounted])
@@ -118,16 +116,22 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("same_line_count", &[Reorder], &[edited, once, has_whole_lines]) },
     Row { says: WORD, not: MORE_THAN_A_LINE, unless: "<HEDGE>",
         ..habit("keeps_distant_words", EDITS, &[edited, once, has_distant_words]) },
-    Row { says: LINE, not: MORE_THAN_A_LINE, unless: "<HEDGE>|<LIST>|balanc",
+    Row { says: LINE, not: MORE_THAN_A_LINE, unless: r"<HEDGE>|<LIST>|balanc|\b(left|right)\b",
         ..habit("keeps_distant_lines", EDITS, &[edited, once, has_distant_lines]) },
     Row { says: r"\bwords?\b", not: r"\b(lines?|<LIST>|<BACKWARD>|behind|before caret|whitespace)\b", name: "word_keeps_lines", plain: &[],
         meaning: "deleting one word from inside it keeps the lines",
         ..habit("same_line_count", &[Deletion], &[edited, once, no_selection, before_two_letters]) },
-    Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", EDITS, &[acted, once]) },
-    Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", &[Motion, Selection, Kind::Copy, Change], &[acted, once]) },
+    Row { says: SMALL_UNIT, not: FAR, needs: holds_lines, ..at_times("@law local", KNOWN, &[acted, once]) },
     Row { not: FAR, needs: holds_lines, ..at_times("@law local", &[Surround, Slurp, Comment, Case, Encoding, Number, Duplication], &[acted, once]) },
     Row { says: r"\b(<LIST>|<BRACKET>|slurp|barf|splice|raise)\b", unless: "unbalanc|force|ignor", not: r"\b(insert|open|close|region)\b",
         usual_share: Some(0.97), is_harmless: may_be_read_otherwise, ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once, no_prefix]) },
+    Row { not: r"\b(char|character)s?\b|\b(left|right)\b|<REMOVES>", unless: r"(without|no|don't|remov[a-z]*) [a-z ]*(space|whitespace)",
+        ..if_usual("keeps_words_apart", &[Reorder, Slurp, Comment, Spacing], &[edited, no_selection, given_no_letters]) },
+    Row { mentions: SELECTS, not: r"\bjoin|<LIST>", usual_share: Some(0.0),
+        needs: |_, target| target.cursor == Cursor::BetweenCharacters,
+        ..if_usual("keeps_unselected_lines", &[Comment, Case, Number, Encoding], &[edited, selects_whole_lines, once, no_prefix, edited_within_selection]) },
+    Row { name: "spares_registers", meaning: "the named registers stay as they were", never_mentions: r"\b(regist|macro|record)", usual_share: Some(0.0),
+        needs: |_, target| target.side.get("registers").is_some(), ..if_usual(r#"after.side("registers") == before.side("registers")"#, KNOWN, &[acted, seeks_nothing]) },
     Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac", is_harmless: has_comment_end,
         ..if_usual("only_inserts_visible", &[Surround, Duplication, Comment], &[edited_visibly, grew]) },
     Row { name: "refuses_cleanly", meaning: "a refusal loses nothing", usual_share: Some(0.0), not: "<REMOVES>|<ADDS>|undo|redo|raise|splice",
@@ -174,6 +178,8 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("same_text_selected", &[Reorder], &[edited, selects_within_lines, once]) },
     Row { name: "selects_nothing", never_mentions: r"\b(mark|marks|select it|activates?)\b", plain: &[Reorder], plain_says: MOVES_LINES,
         ..if_usual("no_selection", &[Reorder, Comment, Case, Spacing, Number, Deletion], &[edited, no_selection]) },
+    Row { name: "stays_on_its_letter", needs: |_, target| target.cursor == Cursor::BetweenCharacters, usual_share: Some(0.95),
+        ..if_usual("caret_keeps_its_letter", &[Comment, Surround, Slurp, Spacing], &[edited, no_selection, once, no_prefix, inside_a_word, given_no_letters]) },
     Row { name: "stays_on_its_line", not: r"\b(words?|next|following|previous|moves?|moving)\b",
         ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines, seeks_nothing]) },
     Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
@@ -247,9 +253,11 @@ pub(super) static HABITS: &[Row] = &[
     Row { is_excused: met_the_edge, needs: takes_an_object, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, within_one_object]) },
     Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
         ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
-    Row { is_excused: |runs| same_edit(runs) || same_visible_text(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
+    Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
+        ..if_usual("@law indented", IN_PLACE, &[once, past_the_indent, within_lines]) },
+    Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
         never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
-        ..if_usual("@law indented", ANY, &[once, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", KNOWN, &[once, past_the_indent, within_lines]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
     Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced|sort)", is_excused: same_edit,

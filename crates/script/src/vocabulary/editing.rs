@@ -17,6 +17,9 @@ pub(super) const EDITING: &[Property] = properties! {
     only_brackets_changed, "only brackets and quotes change", |a, b| unbracketed(a).eq(unbracketed(b));
     same_spelling, "only case, punctuation and white space change",
         |a, b| folded(a).filter(|c| c.is_alphanumeric()).eq(folded(b).filter(|c| c.is_alphanumeric()));
+    keeps_words_apart, "no words that white space parted are run together", keeps_words_apart;
+    keeps_unselected_lines, "the lines that the selection does not reach into stay as they were", keeps_unselected_lines;
+    caret_keeps_its_letter, "as many letters and digits stand before the caret", |a, b| letters(around(a).0).count() == letters(around(b).0).count();
     keeps_distant_words, "words beyond the two nearest on each side survive", |a, b| survive(distant_words(a), b);
     keeps_distant_lines, "lines beyond the nearest on each side survive", |a, b| survive(distant_lines(a), b);
     keeps_distant_paragraphs, "the paragraphs that `surrounded` adds stay, with the selection between them", keeps_distant_paragraphs;
@@ -72,6 +75,21 @@ pub fn has_word_ahead(state: &State) -> bool {
 
 pub fn has_word_behind(state: &State) -> bool {
     around(state).0.rsplit_once(char::is_whitespace).is_some_and(|(rest, _)| has_letter(rest))
+}
+
+fn keeps_words_apart(before: &State, after: &State) -> bool {
+    let pieces: Vec<String> = before.text().split_whitespace().map(|it| letters(it).collect()).collect();
+    let mut words = after.text().split(|c: char| !c.is_alphanumeric());
+    words.all(|word| word.is_empty() || pieces.iter().any(|piece| piece.contains(word)))
+}
+
+/// A selection that ends at the start of a line does not reach into it.
+fn keeps_unselected_lines(before: &State, after: &State) -> bool {
+    let range = before.primary().range();
+    let head = before.split_at(range.start).0.trim_end_matches(|c| c != '\n');
+    let last = range.end - usize::from(!range.is_empty());
+    let tail = before.split_at(last).1.trim_start_matches(|c| c != '\n');
+    after.text().strip_prefix(head).is_some_and(|rest| rest.ends_with(tail))
 }
 
 fn skips_no_word(before: &State, after: &State) -> bool {
@@ -198,6 +216,14 @@ mod tests {
         check("progresses_forward", "|a b", &["a| b"], &["|a b"]);
         check("progresses_forward", "a |b .", &["a |b ."], &[]);
         check("progresses_backward", "a b|", &["a |b"], &["a b|"]);
+    }
+
+    #[test]
+    fn words_and_lines_keep_to_themselves() {
+        check("keeps_words_apart", "|a\nb(c)", &["b(c)\n|a", "|a bc"], &["|ab(c)\n"]);
+        check("keeps_unselected_lines", "a\n^b\n|c", &["a\n#b\n|c"], &["a\n#b\n#|c", "#a\n#b\n|c"]);
+        check("caret_keeps_its_letter", "a|b", &["# a|b"], &["|# ab"]);
+        check("same_text_selected", "^a |b", &["b ^a|"], &["^b |a"]);
     }
 
     #[test]

@@ -52,10 +52,10 @@ impl Explorer<'_, '_> {
                 if self.task.oracles[oracle].info() == &ORIGINAL && tallying != Tallying::Replayed {
                     self.stats.agreement.count(&self.task.subject.command, &seen[index], &result);
                 }
+                if tallying != Tallying::Replayed && self.is_starved(oracle) {
+                    self.starved.note(oracle, seen[index].case(), &result);
+                }
                 match result {
-                    CheckResult::Held if tallying != Tallying::Replayed && self.is_starved(oracle) => {
-                        self.starved.note_held(oracle, seen[index].case());
-                    }
                     CheckResult::NotApplicable | CheckResult::Held => {}
                     CheckResult::Accepted(index) => _ = self.stats.accepted.insert(index),
                     CheckResult::Broken(mut finding) => {

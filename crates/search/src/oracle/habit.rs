@@ -25,6 +25,8 @@ pub static HABIT: OracleInfo = OracleInfo {
 /// With fewer cases than these, a tally cannot show "usually", or "never".
 const FEWEST_FOR_USUALLY: u64 = 25;
 const FEWEST_FOR_NEVER: u64 = 12;
+/// A habit that allows no exception needs no tally, but only a sign that its kind of case is not a freak.
+const FEWEST_FOR_ALWAYS: u64 = 4;
 /// "Never" allows for this share of lucky cases.
 const LUCK: f64 = 0.1;
 
@@ -174,7 +176,9 @@ fn breaks_a_rule(seen: &Observation, cx: &mut Context) -> Result<bool, Error> {
 
 fn support(habit: &Habit, Applied { cases, broken, .. }: Applied) -> Support {
     let share = (cases - broken) as f64 / cases.max(1) as f64;
-    if cases < FEWEST_FOR_NEVER {
+    if habit.usual_share == Some(0.0) && (FEWEST_FOR_ALWAYS..FEWEST_FOR_USUALLY).contains(&cases) {
+        Support::Usually
+    } else if cases < FEWEST_FOR_NEVER {
         Support::TooFewCases
     } else if habit.is_plain && share <= LUCK {
         Support::Never
@@ -222,5 +226,7 @@ mod tests {
         check((None, true), 99, 1, Support::Mixed);
         check((Some(0.9), true), 19, 1, Support::TooFewCases);
         check((Some(0.9), true), 0, 5, Support::TooFewCases);
+        check((Some(0.0), false), 0, 5, Support::Usually);
+        check((Some(0.0), false), 1, 2, Support::TooFewCases);
     }
 }

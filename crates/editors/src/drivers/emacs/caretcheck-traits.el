@@ -125,6 +125,7 @@ DEPTH limits how many calls are followed."
                                                (not (caretcheck-traits-outside-p command))))))
           :region (funcall flag (and known (caretcheck-traits-spec-has-p command "r")))
           :counted (funcall flag (and known (caretcheck-traits--counted-p command)))
+          :built_in (funcall flag (and known (not (caretcheck-package-added-p command))))
           :evil (funcall flag evil)
           :keys (funcall flag keys)
           :modes (vconcat (cond (keys (and (caretcheck-evil-normal-only-p name) '("normal")))

@@ -35,6 +35,7 @@ struct Traits {
     may_run: bool,
     region: bool,
     counted: bool,
+    built_in: bool,
     evil: bool,
     keys: bool,
     modes: Vec<String>,
@@ -60,6 +61,7 @@ pub(super) fn learn(
     for (command, traits) in commands.iter_mut().zip(traits) {
         let Some(traits) = traits else { continue };
         command.modes.clone_from(&traits.modes);
+        command.is_built_in = traits.built_in;
         if traits.may_run {
             let mut samples = Samples { target, language: language.clone(), hung: false };
             learn_one(&mut samples, command, &traits, &runnable)?;

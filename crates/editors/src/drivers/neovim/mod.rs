@@ -78,7 +78,7 @@ fn document(client: &mut Client, commands: &mut [Command]) -> Result<(), Error> 
     let library = Library::new("Neovim", &help, &mappings, &loads, &modules);
     for command in commands {
         match COMMANDS.get(&command.name).filter(|_| !added.contains(&command.name)) {
-            Some(builtin) => command.doc = builtin.doc(&help),
+            Some(builtin) => (command.doc, command.is_built_in) = (builtin.doc(&help), true),
             None => command.related = library.related(&command.name),
         }
     }

@@ -165,7 +165,7 @@ fn describe_builtin(name: &str, builtin: &Builtin, help: &Help) -> Command {
     if builtin.reads_char {
         command.params.push(Param { name: "char".into(), domain: Some(Domain::Char) });
     }
-    Command { doc: builtin.doc(help), needs: as_steps(builtin.needs), ..command }
+    Command { doc: builtin.doc(help), needs: as_steps(builtin.needs), is_built_in: true, ..command }
 }
 
 /// `usage.rs` adds what a mapping reads.
