@@ -81,8 +81,10 @@ const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `";
 const CONDITIONAL: &str = r"^(when|if|unless)\b";
 /// As all that a plugin says of its keys, this may tell of moving the text or the caret.
 const MOVES_A_UNIT: &str = r"\bmove <UNIT>\b";
+/// Such as "FooBar format", which has no verb.
+const NAMES_A_FORMAT: &str = r"^\S+ format$";
 /// Only a later use of it may do the work.
-const TWO_USES: &str = r"\b(first|second) (use|time|call|invocation)\b";
+const TWO_USES: &str = r"\b(first|second) (use|invocation)\b";
 /// The title of a passage that only names the command.
 const MENTION: &str = "where it mentions";
 
@@ -115,7 +117,7 @@ impl Signs {
         let lead = format!("{name}. {}", wording.opening);
         // The other words of `camel_case_motion` tell where it stops.
         let by_name = if matches(r"\bmotion\b", name) { vec![Motion] } else { verbs(name) };
-        let by_summary = verbs(&wording.opening);
+        let by_summary = verbs(if matches(NAMES_A_FORMAT, &wording.summary) { "" } else { &wording.opening });
         let (mut kinds, mut plain) = ([&by_name[..], &by_summary].concat(), None);
         if let Some((operator, _)) = &halves {
             plain = kind_of_operator(operator);

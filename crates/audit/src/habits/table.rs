@@ -53,7 +53,7 @@ const SELECTS: &str = r"\b(region|selection|selected|visual)";
 const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =
     r"\[count\]|\b(count|arg|n) (times|<UNIT>)\b|\b(that many|this many|repeat count)\b";
-const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|rot13|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z|\bsort";
+const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z|\bsort";
 
 fn counts(command: &Command, _: &Abilities) -> bool {
     command.count_index().is_some()
@@ -125,7 +125,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { not: FAR, needs: holds_lines, ..at_times("@law local", &[Surround, Slurp, Comment, Case, Encoding, Number, Duplication], &[acted, once]) },
     Row { says: r"\b(<LIST>|<BRACKET>|slurp|barf|splice|raise)\b", unless: "unbalanc|force|ignor", not: r"\b(insert|open|close|region)\b",
         usual_share: Some(0.97), is_harmless: may_be_read_otherwise, ..if_usual("balanced", ANY, &[edited_visibly, no_selection, once, no_prefix]) },
-    Row { not: r"\b(char|character)s?\b|\b(left|right)\b|<REMOVES>", unless: r"(without|no|don't|remov[a-z]*) [a-z ]*(space|whitespace)",
+    Row { not: r"\b(char|character)s?\b|\b(left|right|put)\b|<REMOVES>|<ADDS>", unless: r"(without|no|don't|remov[a-z]*) [a-z ]*(space|whitespace)",
         ..if_usual("keeps_words_apart", &[Reorder, Slurp, Comment, Spacing], &[edited, no_selection, given_no_letters]) },
     Row { mentions: SELECTS, not: r"\bjoin|<LIST>", usual_share: Some(0.0),
         needs: |_, target| target.cursor == Cursor::BetweenCharacters,
@@ -144,7 +144,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { usual_share: Some(0.97), unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..if_usual("nothing_lost", &[Other], &[edited, no_selection]) },
 
     // It does what its kind does.
-    Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
+    Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape|occurrence", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
     Row { name: "removes", meaning: "it removes some text", not: r"\bleav(e|es|ing)\b", ..at_times("after.len < before.len", &[Deletion], &[edited]) },
     Row { name: "inserts", meaning: "it adds some text", ..at_times("after.len > before.len", &[Insertion, Duplication], &[edited, no_selection]) },
     Row { says: r"^[^.]*\b(select|mark|expand)|\. (select|mark|expand)", ..at_times("has_selection", &[Selection], &[acted, no_selection]) },
@@ -180,7 +180,7 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("no_selection", &[Reorder, Comment, Case, Spacing, Number, Deletion], &[edited, no_selection]) },
     Row { name: "stays_on_its_letter", needs: |_, target| target.cursor == Cursor::BetweenCharacters, usual_share: Some(0.95),
         ..if_usual("caret_keeps_its_letter", &[Comment, Surround, Slurp, Spacing], &[edited, no_selection, once, no_prefix, inside_a_word, given_no_letters]) },
-    Row { name: "stays_on_its_line", not: r"\b(words?|next|following|previous|moves?|moving)\b",
+    Row { name: "stays_on_its_line", never_mentions: r"\boperator\b", not: r"\b(words?|next|following|previous|moves?|moving)\b",
         ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines, seeks_nothing]) },
     Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
         ..habit("!text_unchanged", &[Surround], &[no_selection, once, inside_the_named_pair]) },
@@ -254,7 +254,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
         ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
-        ..if_usual("@law indented", IN_PLACE, &[once, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", &[Surround, Comment, Case, Number, Duplication], &[once, past_the_indent, within_lines]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
         never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
         ..if_usual("@law indented", KNOWN, &[once, past_the_indent, within_lines]) },
@@ -277,6 +277,6 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
-    Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13", is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
 ];
