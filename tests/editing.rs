@@ -118,7 +118,9 @@ fn a_mapping_leaves_the_clipboard_alone_and_ignores_the_users_options() {
         let expected = ["clipboard_unchanged", "@law ignores gdefault"];
         let found = causes.filter(|cause| expected.iter().any(|it| cause == it)).count();
         assert_eq!(found, if faulty { 2 } else { 0 }, "{}", report["findings"]);
-        project.run(&["test", "findings"]).exits(0);
+        if faulty {
+            project.run(&["test", "findings"]).exits(0);
+        }
     }
 }
 

@@ -139,7 +139,7 @@ fn a_slow_command_leaves_the_others_their_time() {
 #[test]
 fn a_signal_ends_a_run_that_waits_for_its_target_and_keeps_what_was_found() {
     check_signal_while_stuck_in("run");
-    check_signal_while_stuck_in("functions");
+    check_signal_while_stuck_in("track");
 }
 
 /// The program crashes in each case, and after its first cases never answers this request.
@@ -152,7 +152,7 @@ for line in sys.stdin:
         open("stuck", "w").close()
         time.sleep(3600)
     if request["op"] == "hello":
-        print(json.dumps({"protocol": 1, "coverage": sys.argv[1] == "functions"}), flush=True)
+        print(json.dumps({"protocol": 1, "coverage": sys.argv[1] == "track"}), flush=True)
     if request["op"] == "commands": print('{"commands":[{"name":"it"}]}', flush=True)
     if request["op"] == "functions": print('{"functions":[%s]}' % lines, flush=True)
     if request["op"] == "track": print(json.dumps({"tracking": request["on"]}), flush=True)

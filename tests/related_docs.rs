@@ -96,6 +96,7 @@ fn a_mapping_gets_its_section_of_the_help_file_or_the_readme() {
     let Some(project) = plugin() else { return };
     let expected = [
         ",a own [skip.txt, on `<Plug>(skip-ahead)`] Move forward one character.",
+        ",a other [What the keys are mapped to] <Plug>(skip-ahead)",
         ",b own [skip.txt, on `,b`] ,b ,c{motion} Rest for a while.",
         ",c own [skip.txt, on `,c`] ,c{motion} Rest for a while.",
         ",d own [skip.txt, on `,d`] Those in a hurry can use the ,d mapping, which waits less. before after",
@@ -103,6 +104,7 @@ fn a_mapping_gets_its_section_of_the_help_file_or_the_readme() {
         ",f own [README.md, on `,f`] ## `,f` Nap.",
         ",g other [README.md, where it mentions `,g`] - To stretch, press `,g` twice.",
         ",h own [skip.txt, on `Skip.far`] Go a long way.",
+        ",h other [What the keys are mapped to] Skip.far",
         "diz other [The operator: Neovim's `d`] Delete …",
         "diz other [The object or motion: README.md, on `iz`] Keys: `iz` Effect: A snore, much like `,f`",
         "x other [Neovim's built-in `x`, which this mapping replaces] Delete …",

@@ -121,7 +121,7 @@ fn xy_outer_word() {
 
 /// Handily duplicate things.
 fn xy_twin() {
-    if faulty() { this.delete(0, this.len); } else { this.insert(0, this.text); }
+    if faulty() { this.delete(0, this.next_grapheme(0)); } else { this.insert(0, this.text); }
 }
 
 /// Move the line down, COUNT times.

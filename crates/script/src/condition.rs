@@ -42,6 +42,8 @@ pub struct Conditions {
     is_watched: bool,
 }
 
+/// In bytes. No condition this short nests deeply enough to overflow a stack.
+const LONGEST_UNCHECKED: usize = 128;
 const CHANGE_FUNCTION: &str = "caretcheck_change";
 
 fn new_sandbox() -> Sandbox {
@@ -62,11 +64,11 @@ impl Conditions {
     }
 
     pub fn compile(&self, code: &str) -> Result<Condition, Error> {
-        let own = self.strict.compile(code);
-        // The sandbox refuses more, and words its errors in terms of what was written.
-        let own = match own.as_ref().is_ok_and(|own| Predicate::of(own).is_some()) {
-            true => own,
-            false => self.sandbox.engine.compile(code).and(own),
+        // The sandbox refuses more, such as deep nesting, and words its errors in terms of what was written.
+        let short = (code.len() <= LONGEST_UNCHECKED).then(|| self.strict.compile(code).ok());
+        let own = match short.flatten().filter(|own| Predicate::of(own).is_some()) {
+            Some(own) => Ok(own),
+            None => self.sandbox.engine.compile(code).and_then(|_| self.strict.compile(code)),
         };
         let own = own
             .map_err(|error| Error::new(format!("`{code}` is no Rhai expression: {}", error.0)))?;

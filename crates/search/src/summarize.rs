@@ -10,7 +10,7 @@ use crate::explore::Task;
 use crate::finding::{Finding, OracleInfo};
 use crate::observation::Observation;
 use crate::options::{Options, Pick};
-use crate::oracle::{CheckResult, ORIGINAL, Oracle, Support};
+use crate::oracle::{CheckResult, HABIT, ORIGINAL, Oracle, Support};
 use crate::shrink::{shrink, shrink_all};
 use crate::stats::{Applied, Counts, Stats};
 use crate::worker::Worker;
@@ -92,10 +92,11 @@ pub(crate) fn summarize(
             .partition(|index| stats.candidates[*index].failed == 0);
     let (mut unusual, mut unreached, mut lines) = (Vec::new(), Vec::new(), 0);
     keep_rare_disagreements(task, &mut stats, false);
-    if std::env::var_os("HABITS").is_some() { for (o, a) in task.oracles.iter().zip(&stats.applied) { if o.info() == &crate::oracle::HABIT { eprintln!("HABIT {} {}/{} f{} {:?} {}", command.name, a.broken, a.cases, a.followed, o.support(*a), o.label().unwrap_or_default()); } } } // DEBUG
-    let unsupported = keep_supported(task, &mut stats);
+    if std::env::var_os("HABITS").is_some() { for (o, a) in task.oracles.iter().zip(&stats.applied) { if o.info() == &HABIT { eprintln!("HABIT {} {}/{} f{} {:?} {}", command.name, a.broken, a.cases, a.followed, o.support(*a), o.label().unwrap_or_default()); } } } // DEBUG
+    let mut unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
+        unsupported.extend(drop_explained_habits(worker, &mut stats.findings)?);
         unusual = exceptions(worker, task, &stats, nearly)?;
         keep_rare_disagreements(task, &mut stats, true);
         if options.keeps_runs {
@@ -166,6 +167,26 @@ fn keep_supported(task: &Task, stats: &mut Stats) -> Vec<String> {
         stats.findings.retain(|(at, _)| *at == first || support(*at) == Support::Unneeded);
     }
     causes
+}
+
+/// Drops each habit's finding whose case breaks the condition of a surer or earlier one too, even where
+/// that is not checked, since it is likely the same bug. Gives their causes.
+fn drop_explained_habits(
+    worker: &mut Worker,
+    findings: &mut Vec<(usize, Finding)>,
+) -> Result<Vec<String>, Error> {
+    let mut explained = Vec::new();
+    for (own, habit) in findings.iter().filter(|(_, it)| it.oracle == &HABIT) {
+        let Some(scene) = worker.cx.scene(&habit.fault) else { continue };
+        let earlier = findings.iter().filter(|(at, it)| at < own && it.compared.is_empty());
+        for condition in earlier.filter_map(|(_, it)| it.assertion.as_ref()) {
+            if worker.cx.holds(condition, &scene)? == Ok(false) {
+                explained.push(habit.cause.clone());
+            }
+        }
+    }
+    findings.retain(|(_, it)| it.oracle != &HABIT || !explained.contains(&it.cause));
+    Ok(explained)
 }
 
 /// Those of `runs` that show none of the findings. A judge would spend its tokens on finding those again.

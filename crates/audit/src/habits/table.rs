@@ -49,6 +49,8 @@ const SMALL_UNIT: &str =
     r"\b(char|character|(sub-?)?word|symbol|line|sentence|sexp|expression|argument)s?\b";
 const MORE_THAN_A_LINE: &str = r"\b(<LIST>|<BRACKET>|sentence|paragraph|buffer|file|all|every|block|defun|function|comment|string|pair|structure|balanced|indent[a-z]*|page|screen|window|column|region|until|to (the )?(next |previous )?char[a-z]*)s?\b";
 const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|until|killing|goto|go to line)s?\b";
+/// Only some words are respelt, so those that were alike may no longer be.
+const COMPARES_WORDS: &str = r"\b(search|find|occurrence|complet|uniq|duplicates?\b.*\b<DELETE>|<DELETE>.*\bduplicate)";
 const SELECTS: &str = r"\b(region|selection|selected|visual)";
 const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =
@@ -254,7 +256,10 @@ pub(super) static HABITS: &[Row] = &[
     Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
         ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
-        ..if_usual("@law indented", &[Surround, Comment, Case, Number, Duplication], &[once, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", &[Surround, Case, Number, Duplication], &[once, past_the_indent, within_lines]) },
+    // A marker may count only in the first column, so only adding one must work anywhere.
+    Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
+        ..if_usual("@law indented", &[Comment], &[once, past_the_indent, within_lines, only_added]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
         never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
         ..if_usual("@law indented", KNOWN, &[once, past_the_indent, within_lines]) },
@@ -277,6 +282,6 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
-    Row { unless: ASCII_ONLY, never_mentions: "rot13", is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, never_mentions: "rot13", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13", not: COMPARES_WORDS, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search|find|occurrence)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
 ];

@@ -94,7 +94,7 @@ fn what_a_mapping_reads_is_found_by_running_it() {
     let find = |name| commands.iter().find(|it| it.name == name).unwrap();
     let values = |name, at: usize| find(name).params[at].domain.as_ref().unwrap().to_string();
     assert_eq!([values("Qe", 2), values("Ql", 1)], ["char", "word"]);
-    assert_eq!(values("Qc", 1), r#"["(", "[", "{"]"#);
+    assert_eq!(values("Qc", 1), r#"["(", "[", "{", ")", "]", "}"]"#);
     assert!(values("Qm", 1).contains("2w") && values("Qm", 2).contains("thello"));
     assert_eq!(find("Qm").doc, "Mark it.");
     assert_eq!(find("Qr").needs[0], [Step::Keys("f{char}".into())]);

@@ -19,7 +19,7 @@ impl Explorer<'_, '_> {
         let fresh = &self.useful[std::mem::replace(&mut self.undone, self.useful.len())..];
         let mut extended: Vec<Case> =
             fresh.iter().filter_map(|case| from.with_undo(case)).collect();
-        extended.extend(self.killing.take().and_then(|case| from.twice(&case)));
+        extended.extend(self.killing.drain(..).filter_map(|case| from.twice(&case)));
         let mut batch = Batch::default();
         // Whoever names the generators gets only their cases.
         let is_steered = self.options.material.generators.is_empty();

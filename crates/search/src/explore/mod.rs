@@ -104,8 +104,8 @@ struct Explorer<'a, 'b> {
     useful: Vec<Case>,
     /// How many of those have been tried with an undo after them.
     undone: usize,
-    /// A case of the last batch that killed a word, to be run twice in the next.
-    killing: Option<Case>,
+    /// Cases of the last batch that killed a word, to be run twice in the next.
+    killing: Vec<Case>,
     steering: Steering,
     starved: Starved,
     is_first_chunk: bool,
@@ -156,7 +156,7 @@ pub(crate) fn explore(
         log: Vec::new(),
         useful: Vec::new(),
         undone: 0,
-        killing: None,
+        killing: Vec::new(),
         steering: Steering::default(),
         starved: Starved::default(),
         is_first_chunk: numbers.start < FIRST_CHUNK,

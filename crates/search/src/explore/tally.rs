@@ -18,6 +18,8 @@ const LAW_SAMPLE: usize = 160;
 const EDITOR_LAW_SAMPLE: usize = 80;
 /// After each such part of the sample, those that have failed too often are given up.
 const LAW_PORTION: usize = 20;
+/// Of one batch.
+const MOST_KILLED_TWICE: usize = 8;
 
 impl Explorer<'_, '_> {
     pub(super) fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
@@ -129,8 +131,8 @@ impl Explorer<'_, '_> {
         if is_new {
             self.useful.push(seen.case().clone());
         }
-        if !in_process && self.killing.is_none() && kills_one_of_several_words(seen) {
-            self.killing = Some(seen.case().clone());
+        if !in_process && self.killing.len() < MOST_KILLED_TWICE && kills_one_of_several_words(seen) {
+            self.killing.push(seen.case().clone());
         }
         if seen.is_plain() || !self.task.subject.command.needs.is_empty() {
             self.steering.note(seen, is_new);
