@@ -163,3 +163,18 @@ fn keys_reach_a_mapping_that_sleeps_before_it_reads() {
     let project = Project::with(&[("read.vim", plugin)]);
     project.run(&["try", "nvim", "|a", "sz", "--keys", "--load", "read.vim"]).exits(0).says("|z");
 }
+
+#[test]
+fn a_type_error_is_a_refusal_where_emacs_uses_it_as_one() {
+    let Some(_) = editor("emacs") else { return };
+    let package = "(defun hop-dashes (n) (interactive \"p\") (insert (make-string n ?-)))
+        (defun hop-pad (n) (interactive \"p\") (insert (make-string (- n 9) ?-)))
+        (defun hop-indent () (interactive) (emacs-lisp-mode) (indent-sexp))";
+    let project = Project::with(&[("hop.el", package)]);
+    let run = |args: &[&str]| {
+        project.run(&[&["try", "emacs", "--load", "hop.el", "--json"], args].concat()).stdout
+    };
+    assert!(run(&["|", "hop-dashes", "-1"]).contains("signal"));
+    assert!(run(&["|", "hop-pad", "1"]).contains("crash"));
+    assert!(run(&["))|(a\\nb)", "hop-indent"]).contains("signal"));
+}

@@ -144,11 +144,11 @@ fn a_signal_ends_a_run_that_waits_for_its_target_and_keeps_what_was_found() {
 
 /// The program crashes in each case, and after its first cases never answers this request.
 fn check_signal_while_stuck_in(op: &str) {
-    let program = r#"import json, os, sys, time
-lines = '{"file":"ed.py","lines":[1]}'
+    let program = r#"import json, sys, time
+lines, runs = '{"file":"ed.py","lines":[1]}', 0
 for line in sys.stdin:
     request = json.loads(line)
-    if request["op"] == sys.argv[1] and os.path.exists("asked"):
+    if request["op"] == sys.argv[1] and runs > 2:
         open("stuck", "w").close()
         time.sleep(3600)
     if request["op"] == "hello":
@@ -158,7 +158,7 @@ for line in sys.stdin:
     if request["op"] == "track": print(json.dumps({"tracking": request["on"]}), flush=True)
     for case in request.get("cases", []):
         print('{"steps":[{"crash":"broken","hits":[%s]}]}' % lines, flush=True)
-    if "cases" in request: open("asked", "w").close()
+    runs += "cases" in request
 "#;
     let (project, target) =
         (Project::with(&[("ed.py", program)]), format!("cmd:python3 ed.py {op}"));

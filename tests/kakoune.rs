@@ -34,7 +34,8 @@ fn init_then_audit_finds_the_bugs_of_a_plugin_and_its_findings_are_tests() {
     project.run(&["test"]).exits(0);
     let report = project.run(&["audit", "project", "--cases", "100", "--json"]).exits(1).json();
     // A selected line break ends the search early, and some seeds show the edits that follow.
-    let is_of_find = |it: &&serde_json::Value| it["command"] == ":hop-find" && it["oracle"] == "habit";
+    let is_of_find =
+        |it: &&serde_json::Value| it["command"] == ":hop-find" && it["oracle"] == "habit";
     let findings = report["findings"].as_array().unwrap().iter().filter(|it| !is_of_find(it));
     let mut found: Vec<_> =
         findings.map(|it| format!("{} {}", it["command"], it["oracle"])).collect();

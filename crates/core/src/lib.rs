@@ -40,7 +40,7 @@ pub use native::{Bind, Bound, RustTarget};
 pub use panics::catch_panic;
 pub use state::{Selection, State};
 pub use syntax::Syntax;
-pub use target::{Abilities, EditorOption, Cursor, Event, OpenTarget, Statement, Target, run_all};
+pub use target::{Abilities, Cursor, EditorOption, Event, OpenTarget, Statement, Target, run_all};
 pub use value::{CLIPBOARD, COMMAND_LOOP, MODE, Side, Value};
 
 /// A hash that is the same on every platform and in every release (FNV-1a), for seeds and file names.

@@ -103,10 +103,11 @@ impl<'env, W: Default + 'env> Pool<'_, 'env, W> {
             let mut owned = W::default();
             if rounds.into_iter().all(|round| round(&mut owned)) { finish(owned) } else { Ok(()) }
         };
-        let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, worker);
-        self.workers.push(spawned.map_err(|it| Error::new(format!("cannot start a worker: {it}")))?);
+        let spawned =
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(self.scope, worker);
+        self.workers
+            .push(spawned.map_err(|it| Error::new(format!("cannot start a worker: {it}")))?);
         self.inboxes.push(inbox);
         Ok(())
     }
 }
-

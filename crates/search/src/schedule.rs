@@ -57,22 +57,23 @@ pub fn search(
         let planned = plan.cases_by_task();
         let ours = all_stats.into_iter().enumerate().filter(|(index, _)| planned[*index].is_some());
         let mut results = run.summarize_all(workers, ours.collect(), progress)?;
-        let ours = planned.into_iter().zip(ended).filter_map(|(cases, ended)| Some((cases?, ended)));
-    for (result, (planned, has_ended)) in results.iter_mut().zip(ours) {
-        let due = match options.cases {
-            _ if has_ended => 0,
-            Some(_) if options.until == Until::Settled && planned > 0 => DEFAULT_CASES,
-            Some(_) => planned,
-            None if interrupted => u64::MAX,
-            // A run that is given only a time is done when that is up, if every command had a turn.
-            None => planned.min(1),
-        };
-        result.unfinished = stopped && (result.counts.drawn < due || result.counts.unrun > 0);
-        if result.counts.ran == 0 && !result.unfinished {
-            result.skipped.get_or_insert("no case was run".into());
+        let ours =
+            planned.into_iter().zip(ended).filter_map(|(cases, ended)| Some((cases?, ended)));
+        for (result, (planned, has_ended)) in results.iter_mut().zip(ours) {
+            let due = match options.cases {
+                _ if has_ended => 0,
+                Some(_) if options.until == Until::Settled && planned > 0 => DEFAULT_CASES,
+                Some(_) => planned,
+                None if interrupted => u64::MAX,
+                // A run that is given only a time is done when that is up, if every command had a turn.
+                None => planned.min(1),
+            };
+            result.unfinished = stopped && (result.counts.drawn < due || result.counts.unrun > 0);
+            if result.counts.ran == 0 && !result.unfinished {
+                result.skipped.get_or_insert("no case was run".into());
+            }
         }
-    }
-    Ok(results)
+        Ok(results)
     })
 }
 
@@ -103,102 +104,105 @@ impl<'r, 'a> Run<'r, 'a> {
         let turn = options.time.map(|time| share(time, others.len(), options.jobs) / 2);
         let is_fixed = options.cases.is_some() && options.until == Until::AllCases;
         let total = is_fixed.then(|| plan.cases_by_task().iter().flatten().sum());
-    let (mut ended, mut announced) = (vec![false; tasks.len()], BTreeSet::new());
-    let mut all_stats: Vec<Stats> = tasks.iter().map(Task::empty_stats).collect();
-    let own_limit = limit.clone();
-    let work = move |slot: &mut _, chunk: Chunk| {
-        let worker = Worker::begin(slot, targets, (subjects, chunk.task), own_limit.clone())?;
-        let turn_ends = turn.map(|turn| Instant::now() + turn);
-        let explore =
-            |worker| explore(worker, &tasks[chunk.task], others, &chunk, options, turn_ends);
-        Ok((chunk.task, worker.map(explore).transpose()?))
-    };
-    let (mut chunks, mut done): (Box<dyn Iterator<Item = Chunk> + Send + 'r>, _) =
-        (Box::new(plan.chunks()), 0);
-    for round in 1.. {
-        let (mut put_off, mut open) = (Vec::new(), Vec::new());
-        let until = limit.clone();
-        let due = chunks.take_while(move |_| !until.is_reached());
-        workers.map_in_order(due, work.clone(), |(index, explored)| {
-            let Some(Explored { stats, growth, has_ended, log, rest }) = explored else {
-                return Ok(());
-            };
-            ended[index] = has_ended;
-            if !has_ended && options.until == Until::Settled {
-                open.push((index, growth));
+        let (mut ended, mut announced) = (vec![false; tasks.len()], BTreeSet::new());
+        let mut all_stats: Vec<Stats> = tasks.iter().map(Task::empty_stats).collect();
+        let own_limit = limit.clone();
+        let work = move |slot: &mut _, chunk: Chunk| {
+            let worker = Worker::begin(slot, targets, (subjects, chunk.task), own_limit.clone())?;
+            let turn_ends = turn.map(|turn| Instant::now() + turn);
+            let explore =
+                |worker| explore(worker, &tasks[chunk.task], others, &chunk, options, turn_ends);
+            Ok((chunk.task, worker.map(explore).transpose()?))
+        };
+        let (mut chunks, mut done): (Box<dyn Iterator<Item = Chunk> + Send + 'r>, _) =
+            (Box::new(plan.chunks()), 0);
+        for round in 1.. {
+            let (mut put_off, mut open) = (Vec::new(), Vec::new());
+            let until = limit.clone();
+            let due = chunks.take_while(move |_| !until.is_reached());
+            workers.map_in_order(due, work.clone(), |(index, explored)| {
+                let Some(Explored { stats, growth, has_ended, log, rest }) = explored else {
+                    return Ok(());
+                };
+                ended[index] = has_ended;
+                if !has_ended && options.until == Until::Settled {
+                    open.push((index, growth));
+                }
+                done += stats.counts.drawn;
+                put_off.extend(rest);
+                all_stats[index].merge(stats, options.random_wanted());
+                let findings = all_stats.iter().map(|stats| stats.findings.len()).sum();
+                let command = &subjects[index].command.name;
+                let mut new_findings = reportable(&tasks[index], &all_stats[index]);
+                new_findings.retain(|finding| announced.insert(finding.key().map(str::to_owned)));
+                progress(Progress {
+                    command,
+                    new_findings,
+                    shrinking: false,
+                    done,
+                    planned: total,
+                    findings,
+                    observations: &log,
+                })
+            })?;
+            let drawn: Vec<u64> = all_stats.iter().map(|stats| stats.counts.drawn).collect();
+            put_off.extend(plan.later_chunks(round, open, &drawn));
+            if put_off.is_empty() || limit.is_reached() {
+                break;
             }
-            done += stats.counts.drawn;
-            put_off.extend(rest);
-            all_stats[index].merge(stats, options.random_wanted());
-            let findings = all_stats.iter().map(|stats| stats.findings.len()).sum();
-            let command = &subjects[index].command.name;
-            let mut new_findings = reportable(&tasks[index], &all_stats[index]);
-            new_findings.retain(|finding| announced.insert(finding.key().map(str::to_owned)));
+            chunks = Box::new(put_off.into_iter());
+        }
+
+        Ok((all_stats, ended))
+    }
+
+    fn summarize_all(
+        self,
+        workers: &mut Workers<'_, 'r, 'a>,
+        all_stats: Vec<(usize, Stats)>,
+        mut progress: impl FnMut(Progress) -> Result<(), Error>,
+    ) -> Result<Vec<CommandResult>, Error> {
+        let Self { targets, subjects, tasks, options, .. } = self;
+        let reached = all_stats.iter().flat_map(|(_, stats)| &stats.sites).copied().collect();
+        let findings = all_stats.iter().map(|(_, stats)| stats.findings.len()).sum();
+        let names: Vec<&str> =
+            all_stats.iter().map(|(at, _)| &*subjects[*at].command.name).collect();
+        let mut announce = |done: usize| {
+            let Some(command) = names.get(done) else { return Ok(()) };
+            let (done, planned) = (done as u64, Some(names.len() as u64));
+            let (new_findings, observations) = (Vec::new(), &[]);
             progress(Progress {
                 command,
-                new_findings,
-                shrinking: false,
+                shrinking: true,
                 done,
-                planned: total,
+                planned,
                 findings,
-                observations: &log,
+                new_findings,
+                observations,
             })
+        };
+        let time = options.time.map(|time| time.max(LEAST_SHRINKING));
+        let with_findings =
+            all_stats.iter().filter(|(_, stats)| !stats.findings.is_empty()).count();
+        let commands = names.len();
+        let work = move |slot: &mut _, (index, stats): (usize, Stats)| {
+            // One with no finding has only unusual cases to shrink, which matter less.
+            let among = if stats.findings.is_empty() { 2 * commands } else { with_findings };
+            let deadline = time.map(|time| Instant::now() + share(time, among, options.jobs));
+            // After a request to stop, shrinking goes on until the run is aborted.
+            let limit =
+                Limit { deadline, stop: options.abort.clone(), abort: options.abort.clone() };
+            let worker = Worker::begin(slot, targets, (subjects, index), limit)?;
+            summarize(worker, &tasks[index], stats, &reached, options)
+        };
+        let mut results = Vec::new();
+        announce(0)?;
+        workers.map_in_order(all_stats.into_iter(), work, |result| {
+            results.push(result);
+            announce(results.len())
         })?;
-        let drawn: Vec<u64> = all_stats.iter().map(|stats| stats.counts.drawn).collect();
-        put_off.extend(plan.later_chunks(round, open, &drawn));
-        if put_off.is_empty() || limit.is_reached() {
-            break;
-        }
-        chunks = Box::new(put_off.into_iter());
+        Ok(results)
     }
-
-    Ok((all_stats, ended))
-    }
-
-fn summarize_all(
-    self,
-    workers: &mut Workers<'_, 'r, 'a>,
-    all_stats: Vec<(usize, Stats)>,
-    mut progress: impl FnMut(Progress) -> Result<(), Error>,
-) -> Result<Vec<CommandResult>, Error> {
-    let Self { targets, subjects, tasks, options, .. } = self;
-    let reached = all_stats.iter().flat_map(|(_, stats)| &stats.sites).copied().collect();
-    let findings = all_stats.iter().map(|(_, stats)| stats.findings.len()).sum();
-    let names: Vec<&str> = all_stats.iter().map(|(at, _)| &*subjects[*at].command.name).collect();
-    let mut announce = |done: usize| {
-        let Some(command) = names.get(done) else { return Ok(()) };
-        let (done, planned) = (done as u64, Some(names.len() as u64));
-        let (new_findings, observations) = (Vec::new(), &[]);
-        progress(Progress {
-            command,
-            shrinking: true,
-            done,
-            planned,
-            findings,
-            new_findings,
-            observations,
-        })
-    };
-    let time = options.time.map(|time| time.max(LEAST_SHRINKING));
-    let with_findings = all_stats.iter().filter(|(_, stats)| !stats.findings.is_empty()).count();
-    let commands = names.len();
-    let work = move |slot: &mut _, (index, stats): (usize, Stats)| {
-        // One with no finding has only unusual cases to shrink, which matter less.
-        let among = if stats.findings.is_empty() { 2 * commands } else { with_findings };
-        let deadline = time.map(|time| Instant::now() + share(time, among, options.jobs));
-        // After a request to stop, shrinking goes on until the run is aborted.
-        let limit = Limit { deadline, stop: options.abort.clone(), abort: options.abort.clone() };
-        let worker = Worker::begin(slot, targets, (subjects, index), limit)?;
-        summarize(worker, &tasks[index], stats, &reached, options)
-    };
-    let mut results = Vec::new();
-    announce(0)?;
-    workers.map_in_order(all_stats.into_iter(), work, |result| {
-        results.push(result);
-        announce(results.len())
-    })?;
-    Ok(results)
-}
 }
 
 /// The findings that would stand if the search ended here. A disagreement with an original is told

@@ -89,8 +89,11 @@ pub(crate) fn shrink(
             .filter(|case| is_whole(&case.start) && rank(case) < limit)
             .filter(|case| !is_valid || fault.is_valid(&case.start));
         while hangs > 0 && tried.len() < most_runs && !worker.limit.is_reached() {
-            let mut batch: Vec<Case> =
-                candidates.by_ref().filter(|case| tried.insert(case.clone())).take(batch_size).collect();
+            let mut batch: Vec<Case> = candidates
+                .by_ref()
+                .filter(|case| tried.insert(case.clone()))
+                .take(batch_size)
+                .collect();
             if batch.is_empty() {
                 break;
             }

@@ -82,7 +82,8 @@ pub(crate) fn summarize(
     reached: &BTreeSet<u32>,
     options: &Options,
 ) -> Result<CommandResult, Error> {
-    let (command, counts, mut picks) = (&task.subject.command, stats.counts, picks(&stats, options));
+    let (command, counts, mut picks) =
+        (&task.subject.command, stats.counts, picks(&stats, options));
     let mut kept = Vec::new();
     if options.keeps_runs {
         kept.extend(stats.random.iter().chain(stats.classes.runs()).take(MOST_KEPT).cloned());
@@ -92,7 +93,6 @@ pub(crate) fn summarize(
             .partition(|index| stats.candidates[*index].failed == 0);
     let (mut unusual, mut unreached, mut lines) = (Vec::new(), Vec::new(), 0);
     keep_rare_disagreements(task, &mut stats, false);
-    if std::env::var_os("HABITS").is_some() { for (o, a) in task.oracles.iter().zip(&stats.applied) { if o.info() == &HABIT { eprintln!("HABIT {} {}/{} f{} {:?} {}", command.name, a.broken, a.cases, a.followed, o.support(*a), o.label().unwrap_or_default()); } } } // DEBUG
     let mut unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
@@ -199,10 +199,13 @@ fn unexplained(
     let has_finding = |oracle, _| stats.findings.iter().any(|(at, _)| *at == oracle);
     let results = worker.check_where(&task.oracles, &runs, has_finding)?.results;
     let shows = |result: &CheckResult| match result {
-        CheckResult::Broken(new) => stats.findings.iter().any(|(_, old)| old.key()[..3] == new.key()[..3]),
+        CheckResult::Broken(new) => {
+            stats.findings.iter().any(|(_, old)| old.key()[..3] == new.key()[..3])
+        }
         _ => false,
     };
-    let is_new = |(index, _): &(usize, _)| !results.iter().any(|of_oracle| shows(&of_oracle[*index]));
+    let is_new =
+        |(index, _): &(usize, _)| !results.iter().any(|of_oracle| shows(&of_oracle[*index]));
     Ok(runs.into_iter().enumerate().filter(is_new).map(|(_, run)| run).collect())
 }
 
@@ -213,7 +216,9 @@ fn add_tallies_to_reasons(task: &Task, stats: &mut Stats) {
             Support::Usually if (1..cases / 2).contains(&broken) => {
                 format!(", as it did in {} of {cases} cases", cases - broken)
             }
-            Support::Usually | Support::Never if broken > 0 => format!(", but that failed in {broken} of {cases} cases"),
+            Support::Usually | Support::Never if broken > 0 => {
+                format!(", but that failed in {broken} of {cases} cases")
+            }
             _ => continue,
         };
     }

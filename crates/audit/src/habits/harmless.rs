@@ -162,7 +162,8 @@ pub(super) fn met_the_edge(runs: &Runs) -> bool {
     };
     same_edit(runs)
         || same_visible_text(runs)
-        || (runs[0].outcome().is_signal() || runs[0].before().primary().anchor.is_some()) && !is_edit(&runs[0])
+        || (runs[0].outcome().is_signal() || runs[0].before().primary().anchor.is_some())
+            && !is_edit(&runs[0])
         || none_edited(runs) && results(runs).is_some_and(|[_, last]| is_in_the_margin(last))
 }
 
@@ -179,12 +180,19 @@ fn is_at_an_end(state: &State) -> bool {
 /// The command cares about the very place of the caret, or only white space differs.
 pub(super) fn place_matters(runs: &Runs) -> bool {
     let seen = |run: &&Observation| {
-        run.after().map(|it| (it.text().to_owned(), it.slice(it.primary().range()).trim().to_owned()))
+        run.after()
+            .map(|it| (it.text().to_owned(), it.slice(it.primary().range()).trim().to_owned()))
     };
     let is_motion = !is_edit(&runs[0]) && seen(&runs[0]).is_none_or(|(_, it)| it.is_empty());
     is_motion
         || runs.first().map(seen) != runs.get(1).map(seen)
-        || results(runs).is_some_and(|[a, b]| only_space_differs(a, b) || a.same_text(b) && a.primary() != b.primary() && seen(&runs[0]) == runs.last().and_then(seen) && none_edited(runs))
+        || results(runs).is_some_and(|[a, b]| {
+            only_space_differs(a, b)
+                || a.same_text(b)
+                    && a.primary() != b.primary()
+                    && seen(&runs[0]) == runs.last().and_then(seen)
+                    && none_edited(runs)
+        })
 }
 
 pub(super) fn same_but_for_space(runs: &Runs) -> bool {
@@ -205,7 +213,8 @@ pub(super) fn differ_as_options_may(runs: &Runs) -> bool {
 
 /// A toggle may trim the ends of lines, but must give each its indentation back.
 pub(super) fn restored_but_for_line_ends(runs: &Runs) -> bool {
-    let trimmed = |state: &State| state.text().split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n");
+    let trimmed =
+        |state: &State| state.text().split('\n').map(str::trim_end).collect::<Vec<_>>().join("\n");
     let restored = |run: &&Observation| {
         let start = &run.trace().start;
         run.after().is_some_and(|after| !after.same_text(start) && trimmed(after) == trimmed(start))

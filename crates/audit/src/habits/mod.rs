@@ -27,7 +27,9 @@ pub(crate) fn suggest(subject: &Subject, abilities: &Abilities, family: &mut Fam
     let is_checked = |row: &Row| {
         let law = row.check.strip_prefix("@law ").and_then(|law| law.split(' ').next());
         let is_it = |declared: &String| match law {
-            Some("ignores") => row.check.ends_with(declared.split(" if ").next().unwrap_or_default()),
+            Some("ignores") => {
+                row.check.ends_with(declared.split(" if ").next().unwrap_or_default())
+            }
             _ => declared.split(' ').next() == law,
         };
         command.laws.iter().any(is_it)

@@ -41,7 +41,11 @@ pub(super) struct Row {
 }
 
 /// Its exceptions are suspects, and so is a command of these kinds that never behaves so.
-pub(super) const fn habit(check: &'static str, kinds: &'static [Kind], applies: &'static [Applies]) -> Row {
+pub(super) const fn habit(
+    check: &'static str,
+    kinds: &'static [Kind],
+    applies: &'static [Applies],
+) -> Row {
     Row {
         name: check,
         check,
@@ -64,11 +68,19 @@ pub(super) const fn habit(check: &'static str, kinds: &'static [Kind], applies: 
 }
 
 /// Correct commands have exceptions to it, but none fails it throughout.
-pub(super) const fn at_times(check: &'static str, kinds: &'static [Kind], applies: &'static [Applies]) -> Row {
+pub(super) const fn at_times(
+    check: &'static str,
+    kinds: &'static [Kind],
+    applies: &'static [Applies],
+) -> Row {
     Row { usual_share: None, ..habit(check, kinds, applies) }
 }
 
 /// Many correct commands never keep it, but one that nearly always does should have no exceptions.
-pub(super) const fn if_usual(check: &'static str, kinds: &'static [Kind], applies: &'static [Applies]) -> Row {
+pub(super) const fn if_usual(
+    check: &'static str,
+    kinds: &'static [Kind],
+    applies: &'static [Applies],
+) -> Row {
     Row { usual_share: Some(0.9), plain: &[], ..habit(check, kinds, applies) }
 }

@@ -117,7 +117,8 @@ impl Signs {
         let lead = format!("{name}. {}", wording.opening);
         // The other words of `camel_case_motion` tell where it stops.
         let by_name = if matches(r"\bmotion\b", name) { vec![Motion] } else { verbs(name) };
-        let by_summary = verbs(if matches(NAMES_A_FORMAT, &wording.summary) { "" } else { &wording.opening });
+        let by_summary =
+            verbs(if matches(NAMES_A_FORMAT, &wording.summary) { "" } else { &wording.opening });
         let (mut kinds, mut plain) = ([&by_name[..], &by_summary].concat(), None);
         if let Some((operator, _)) = &halves {
             plain = kind_of_operator(operator);
@@ -129,7 +130,10 @@ impl Signs {
             // No other command is called so, and the docs of one tell of moving a bracket.
             plain = by_name.contains(&Slurp).then_some(Slurp).or(plain);
         }
-        if matches(DELEGATES, &wording.whole) || matches(TWO_USES, &wording.whole) || matches(CONDITIONAL, &wording.opening) {
+        if matches(DELEGATES, &wording.whole)
+            || matches(TWO_USES, &wording.whole)
+            || matches(CONDITIONAL, &wording.opening)
+        {
             plain = None;
         }
         // The name that keys are mapped to begins with the plugin's, which may be any verb.

@@ -27,13 +27,39 @@ const EDITS: &[Kind] = &[
 /// A count of 2 may add only white space to a command's reach, which other kinds leave as it is.
 const COUNTED: &[Kind] =
     &[Motion, Selection, Deletion, Change, Insertion, Duplication, Slurp, Reorder, Number];
-const KNOWN: &[Kind] =
-    &[Motion, Selection, Kind::Copy, Deletion, Change, Insertion, Duplication, Surround, Slurp, Comment, Reorder, Case, Spacing, Encoding, Number];
+const KNOWN: &[Kind] = &[
+    Motion,
+    Selection,
+    Kind::Copy,
+    Deletion,
+    Change,
+    Insertion,
+    Duplication,
+    Surround,
+    Slurp,
+    Comment,
+    Reorder,
+    Case,
+    Spacing,
+    Encoding,
+    Number,
+];
 /// These edit the text where it stands, and have no use for what lies around it.
 const IN_PLACE: &[Kind] = &[Surround, Comment, Case, Encoding, Number, Duplication];
 /// Whatever these use the clipboard for is their own business, and no user's wish.
-const NO_KILLS: &[Kind] =
-    &[Motion, Selection, Duplication, Surround, Slurp, Comment, Reorder, Case, Spacing, Encoding, Number];
+const NO_KILLS: &[Kind] = &[
+    Motion,
+    Selection,
+    Duplication,
+    Surround,
+    Slurp,
+    Comment,
+    Reorder,
+    Case,
+    Spacing,
+    Encoding,
+    Number,
+];
 
 const FORWARD: &str = r"\b(forwards?|next|following|ahead|right(wards?)?)\b";
 const BACKWARD: &str = r"\b(backwards?|back|previous|prev|preceding|left(wards?)?)\b";
@@ -50,7 +76,8 @@ const SMALL_UNIT: &str =
 const MORE_THAN_A_LINE: &str = r"\b(<LIST>|<BRACKET>|sentence|paragraph|buffer|file|all|every|block|defun|function|comment|string|pair|structure|balanced|indent[a-z]*|page|screen|window|column|region|until|to (the )?(next |previous )?char[a-z]*)s?\b";
 const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|until|killing|goto|go to line)s?\b";
 /// Only some words are respelt, so those that were alike may no longer be.
-const COMPARES_WORDS: &str = r"\b(search|find|occurrence|complet|uniq|duplicates?\b.*\b<DELETE>|<DELETE>.*\bduplicate)";
+const COMPARES_WORDS: &str =
+    r"\b(search|find|occurrence|complet|uniq|duplicates?\b.*\b<DELETE>|<DELETE>.*\bduplicate)";
 const SELECTS: &str = r"\b(region|selection|selected|visual)";
 const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =

@@ -78,7 +78,8 @@ pub fn has_word_behind(state: &State) -> bool {
 }
 
 fn keeps_words_apart(before: &State, after: &State) -> bool {
-    let pieces: Vec<String> = before.text().split_whitespace().map(|it| letters(it).collect()).collect();
+    let pieces: Vec<String> =
+        before.text().split_whitespace().map(|it| letters(it).collect()).collect();
     let mut words = after.text().split(|c: char| !c.is_alphanumeric());
     words.all(|word| word.is_empty() || pieces.iter().any(|piece| piece.contains(word)))
 }

@@ -26,7 +26,8 @@ impl Explorer<'_, '_> {
         if is_steered {
             self.steering.begin_batch();
         }
-        let starved: Vec<bool> = (0..self.task.oracles.len()).map(|at| self.is_starved(at)).collect();
+        let starved: Vec<bool> =
+            (0..self.task.oracles.len()).map(|at| self.is_starved(at)).collect();
         self.starved.keep_only(|oracle| is_steered && starved[oracle]);
         for number in numbers {
             let parents = match self.starved.parents_for(number) {

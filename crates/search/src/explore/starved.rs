@@ -24,8 +24,12 @@ impl Starved {
     pub(super) fn note(&mut self, oracle: usize, case: &Case, result: &CheckResult) {
         let known = self.parents.iter_mut().find(|(known, _)| *known == oracle);
         match (known, result) {
-            (Some((_, cases)), CheckResult::Held) if cases.len() < MOST_PARENTS => cases.push(case.clone()),
-            (None, CheckResult::Held | CheckResult::Broken(_)) => self.parents.push((oracle, vec![case.clone()])),
+            (Some((_, cases)), CheckResult::Held) if cases.len() < MOST_PARENTS => {
+                cases.push(case.clone())
+            }
+            (None, CheckResult::Held | CheckResult::Broken(_)) => {
+                self.parents.push((oracle, vec![case.clone()]))
+            }
             _ => {}
         }
     }

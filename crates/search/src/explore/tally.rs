@@ -124,14 +124,17 @@ impl Explorer<'_, '_> {
         }
         let in_process = self.worker.cx.abilities.in_process;
         // Where cases are picked, any may be the one that shows most. Otherwise features only guide the search.
-        let is_fine = !in_process || self.options.picks > 0 || sampling::is_fine(self.growth.cases());
-        let behaviour = behaviour::describe(seen, provenance, &self.task.hints, in_process, is_fine);
+        let is_fine =
+            !in_process || self.options.picks > 0 || sampling::is_fine(self.growth.cases());
+        let behaviour =
+            behaviour::describe(seen, provenance, &self.task.hints, in_process, is_fine);
         self.growth.note(behaviour.as_ref().map(|it| it.visible_class), &seen.trace().hits);
         let is_new = behaviour.is_some_and(|behaviour| stats.classes.add(seen, behaviour, number));
         if is_new {
             self.useful.push(seen.case().clone());
         }
-        if !in_process && self.killing.len() < MOST_KILLED_TWICE && kills_one_of_several_words(seen) {
+        if !in_process && self.killing.len() < MOST_KILLED_TWICE && kills_one_of_several_words(seen)
+        {
             self.killing.push(seen.case().clone());
         }
         if seen.is_plain() || !self.task.subject.command.needs.is_empty() {

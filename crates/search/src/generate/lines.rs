@@ -33,7 +33,9 @@ pub(super) fn draw(draw: &mut Draw, _: Turn) -> Option<(Case, Provenance)> {
     {
         case = draw.case_from(start);
     }
-    if draw.random.random_bool(0.3) && let Some(start) = whole_lines(draw, &case.start) {
+    if draw.random.random_bool(0.3)
+        && let Some(start) = whole_lines(draw, &case.start)
+    {
         case = draw.case_from(start);
     }
     Some((case, Provenance::Independent))
@@ -44,7 +46,8 @@ fn whole_lines(draw: &Draw, start: &State) -> Option<State> {
     let own = start.primary();
     let is_free = draw.abilities.cursor == Cursor::BetweenCharacters && start.others().is_empty();
     let range = own.anchor.filter(|_| is_free).map(|_| own.range())?;
-    let first = range.start - start.split_at(range.start).0.chars().rev().take_while(|c| *c != '\n').count();
+    let first = range.start
+        - start.split_at(range.start).0.chars().rev().take_while(|c| *c != '\n').count();
     let last = range.end + start.split_at(range.end).1.chars().position(|c| c == '\n')? + 1;
     let (anchor, caret) = if own.is_backward() { (last, first) } else { (first, last) };
     start.reselected(Selection::new(anchor, caret), Vec::new()).ok()

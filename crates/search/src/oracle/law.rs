@@ -64,7 +64,9 @@ impl Law {
         let others: Vec<String> = words.iter().skip(1).map(|word| (*word).to_owned()).collect();
         let relation = match relation.map(|relation| (relation, relation.others())) {
             Some((relation, wanted)) if wanted == others.len() => relation,
-            Some((law, _)) if law.name == IGNORES => return Err(Error::new("this law names one option")),
+            Some((law, _)) if law.name == IGNORES => {
+                return Err(Error::new("this law names one option"));
+            }
             Some((_, 1)) => return Err(Error::new("this law names one other command")),
             Some((_, 2)) => return Err(Error::new("this law names two other commands")),
             _ => return Err(unknown_law(head)),
@@ -127,7 +129,9 @@ impl Oracle for Law {
         }
         if (self.is("repeats") || self.is("count_matters")) && command.count_index().is_none() {
             Err(Error::new("the command has no `count`"))
-        } else if (self.is("cancels") || self.is("takes_selection")) && command.params.iter().all(|param| param.name != "motion") {
+        } else if (self.is("cancels") || self.is("takes_selection"))
+            && command.params.iter().all(|param| param.name != "motion")
+        {
             Err(Error::new("the command reads no `motion`"))
         } else if self.is("dot") && target.abilities().repeat.is_none() {
             Err(Error::new("the target has no command that repeats the last edit"))

@@ -38,7 +38,8 @@ pub(super) const IGNORES: &str = "ignores";
 fn reshaped(run: &FirstRun, change: fn(&State) -> State) -> Option<Vec<Case>> {
     let changed = change(run.start());
     let is_sign = |c: char| c.is_ascii_punctuation();
-    let seeks_what_changes = run.is_given(is_sign) && changed.len_chars() == run.start().len_chars();
+    let seeks_what_changes =
+        run.is_given(is_sign) && changed.len_chars() == run.start().len_chars();
     if run.takes_position() || seeks_what_changes || changed.same_text(run.start()) {
         return None;
     }
@@ -64,8 +65,9 @@ fn across_the_word(run: &FirstRun) -> Option<Vec<Case>> {
 fn across_the_line(run: &FirstRun) -> Option<Vec<Case>> {
     let line = around_caret(run.start(), |c| c == '\n');
     let word = around_caret(run.start(), char::is_whitespace);
-    let is_in_another_word =
-        |at: &usize| !word.contains(at) && run.start().split_at(*at).1.starts_with(char::is_alphanumeric);
+    let is_in_another_word = |at: &usize| {
+        !word.contains(at) && run.start().split_at(*at).1.starts_with(char::is_alphanumeric)
+    };
     from_within_and_edge(run, line.clone(), line.filter(is_in_another_word))
 }
 
@@ -85,7 +87,11 @@ fn from_within_and_edge(
     let (start, caret) = (run.start(), run.start().caret());
     let last = span.end.checked_sub(usize::from(run.seen.before().cursor_covers_character()))?;
     let within = span.start + 1..last;
-    if !run.acted() || run.takes_position() || start.primary().anchor.is_some() || !within.contains(&caret) {
+    if !run.acted()
+        || run.takes_position()
+        || start.primary().anchor.is_some()
+        || !within.contains(&caret)
+    {
         return None;
     }
     let other = others.find(|at| within.contains(at))?;

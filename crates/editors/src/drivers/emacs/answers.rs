@@ -104,7 +104,11 @@ impl Reader<'_> {
         }
         // A pair that it fails to take must stay among the cases, since that may be its bug.
         if acting.iter().filter_map(Value::as_text).any(|it| DELIMITERS.contains(it)) {
-            let missing: Vec<Value> = DELIMITERS.chars().map(|char| Value::Text(char.into())).filter(|it| !acting.contains(it)).collect();
+            let missing: Vec<Value> = DELIMITERS
+                .chars()
+                .map(|char| Value::Text(char.into()))
+                .filter(|it| !acting.contains(it))
+                .collect();
             acting.extend(missing);
         }
         Ok(acting)

@@ -9,6 +9,7 @@
 ;;; Code:
 
 (require 'caretcheck-backtrace)
+(require 'caretcheck-package)
 
 (defconst caretcheck-errors--bugs
   '(args-out-of-range arith-error circular-list cl-assertion-failed cl-no-applicable-method
@@ -34,7 +35,11 @@
   "Matches the plain errors by which primitives refuse what the user asked.")
 
 (defvar caretcheck-errors--origins (make-hash-table :test #'eq :weakness 'key)
-  "For the data of each plain error, `primitive' or `lisp'.")
+  "For the data of each plain error, `primitive' or `lisp'.
+For that of a type error which is no fault of the command, `excused'.")
+
+(defconst caretcheck-errors--indenters '(indent-sexp lisp-indent-line lisp-indent-calc-next)
+  "Emacs's own functions that fail on odd text, whoever calls them.")
 
 (defun caretcheck-errors--bug-condition-p (kind)
   "Return non-nil if no command signals the condition KIND on purpose."
@@ -42,10 +47,24 @@
     (dolist (condition (and (symbolp kind) (get kind 'error-conditions)) bug)
       (when (memq condition caretcheck-errors--bugs) (setq bug t)))))
 
+(defun caretcheck-errors--excused-p (data)
+  "Return non-nil if the type error with DATA is Emacs's way to refuse.
+That is so for a repeat count below one, and when a package has Emacs
+indent Lisp with too many closing brackets."
+  (or (and (memq (car data) '(wholenump natnump)) (integerp (cadr data))
+           (integerp current-prefix-arg) (< current-prefix-arg 1))
+      (and (symbolp real-this-command) (caretcheck-package-added-p real-this-command)
+           (catch 'found
+             (mapbacktrace (lambda (_evaluated function &rest _)
+                             (when (memq function caretcheck-errors--indenters)
+                               (throw 'found t))))))))
+
 (defun caretcheck-errors-note (condition data)
   "Note what is signalling CONDITION with DATA.  This is a `signal-hook-function'."
   (when (or (memq condition '(error file-missing)) (caretcheck-errors--bug-condition-p condition))
     (caretcheck-backtrace-note condition data #'caretcheck-errors-note))
+  (when (and (eq condition 'wrong-type-argument) (consp data) (caretcheck-errors--excused-p data))
+    (puthash data 'excused caretcheck-errors--origins))
   ;; A handler that passes an error on signals the same data again.
   (when (and (eq condition 'error) (consp data) (not (gethash data caretcheck-errors--origins)))
     (let ((function (cadr (backtrace-frame 1 #'caretcheck-errors-note))))
@@ -59,6 +78,7 @@
       ('error (or (string-match-p caretcheck-errors--bug-messages text)
                   (and (eq (gethash (cdr failure) caretcheck-errors--origins) 'primitive)
                        (not (string-match-p caretcheck-errors--refusal-messages text)))))
+      ('wrong-type-argument (not (gethash (cdr failure) caretcheck-errors--origins)))
       ('file-missing (equal (car-safe (cdr failure)) "Cannot open load file"))
       (kind (caretcheck-errors--bug-condition-p kind)))))
 

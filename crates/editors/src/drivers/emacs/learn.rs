@@ -123,9 +123,16 @@ fn learn_one(
 }
 
 /// A command may read the prefix argument in its body or in a helper, where its interactive form does not show it.
-fn learn_count(samples: &mut Samples, command: &mut Command, traits: &Traits, plain: &Runs) -> Result<(), Error> {
+fn learn_count(
+    samples: &mut Samples,
+    command: &mut Command,
+    traits: &Traits,
+    plain: &Runs,
+) -> Result<(), Error> {
     let twice = [Step::run(command.name.as_str(), vec![2.into()])];
-    if command.params.is_empty() && (traits.counted || samples.at_carets(&twice)?.differ_from(plain)) {
+    if command.params.is_empty()
+        && (traits.counted || samples.at_carets(&twice)?.differ_from(plain))
+    {
         command.params.push(Param { name: COUNT.into(), domain: Some(Domain::Count) });
         command.learned.push(COUNT.into());
     }

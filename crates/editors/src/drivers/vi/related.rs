@@ -200,7 +200,8 @@ impl<'a> Library<'a> {
 
 /// The `<Plug>` mapping, the user command or the function that is all that a mapping leads to.
 fn called_name(mapping: &Mapping) -> Option<String> {
-    let direct = pattern!(r"^(?:<[Pp]lug>[^ \t<]+|(?::(?:<C-[Uu]>)?|<[Cc]md>)([A-Z][[:alnum:]]+)<CR>)$");
+    let direct =
+        pattern!(r"^(?:<[Pp]lug>[^ \t<]+|(?::(?:<C-[Uu]>)?|<[Cc]md>)([A-Z][[:alnum:]]+)<CR>)$");
     match direct.captures(&mapping.rhs) {
         Some(found) => Some(found.get(1).map_or(&found[0], |name| name.as_str()).to_owned()),
         None => function_names(mapping).0.into_iter().next(),
