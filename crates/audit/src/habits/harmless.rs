@@ -177,22 +177,22 @@ fn is_at_an_end(state: &State) -> bool {
     [behind, ahead].iter().any(|side| !side.contains(char::is_alphanumeric))
 }
 
-/// The command cares about the very place of the caret, or only white space differs.
+/// The text after a run, and what it has selected, less the blanks around that.
+fn text_and_selected<'a>(run: &&'a Observation) -> Option<(&'a str, &'a str)> {
+    run.after().map(|after| (after.text(), after.slice(after.primary().range()).trim()))
+}
+
+/// The command only moves the caret, or the first two runs show that it cares about the very place.
 pub(super) fn place_matters(runs: &Runs) -> bool {
-    let seen = |run: &&Observation| {
-        run.after()
-            .map(|it| (it.text().to_owned(), it.slice(it.primary().range()).trim().to_owned()))
-    };
-    let is_motion = !is_edit(&runs[0]) && seen(&runs[0]).is_none_or(|(_, it)| it.is_empty());
-    is_motion
-        || runs.first().map(seen) != runs.get(1).map(seen)
-        || results(runs).is_some_and(|[a, b]| {
-            only_space_differs(a, b)
-                || a.same_text(b)
-                    && a.primary() != b.primary()
-                    && seen(&runs[0]) == runs.last().and_then(seen)
-                    && none_edited(runs)
-        })
+    let [own, beside, ..] = runs else { return true };
+    !is_edit(own) && text_and_selected(own).is_none_or(|(_, selected)| selected.is_empty())
+        || text_and_selected(own) != text_and_selected(beside)
+}
+
+/// The first and the last run differ only in white space, of the text or at the ends of the selection.
+pub(super) fn differ_in_blanks(runs: &Runs) -> bool {
+    results(runs).is_some_and(|[a, b]| only_space_differs(a, b))
+        || runs.first().and_then(text_and_selected) == runs.last().and_then(text_and_selected)
 }
 
 pub(super) fn same_but_for_space(runs: &Runs) -> bool {
