@@ -178,7 +178,9 @@ fn drop_explained_habits(
     let mut explained = Vec::new();
     for (own, habit) in findings.iter().filter(|(_, it)| it.oracle == &HABIT) {
         let Some(scene) = worker.cx.scene(&habit.fault) else { continue };
-        let earlier = findings.iter().filter(|(at, it)| at < own && it.compared.is_empty());
+        // What a law or an original asserts speaks only of its own runs.
+        let is_general = |it: &Finding| it.compared.is_empty() && it.oracle != &ORIGINAL;
+        let earlier = findings.iter().filter(|(at, it)| at < own && is_general(it));
         for condition in earlier.filter_map(|(_, it)| it.assertion.as_ref()) {
             if worker.cx.holds(condition, &scene)? == Ok(false) {
                 explained.push(habit.cause.clone());
