@@ -178,3 +178,12 @@ fn a_type_error_is_a_refusal_where_emacs_uses_it_as_one() {
     assert!(run(&["|", "hop-pad", "1"]).contains("crash"));
     assert!(run(&["))|(a\\nb)", "hop-indent"]).contains("signal"));
 }
+
+#[test]
+fn runs_that_differ_by_themselves_break_no_law() {
+    let Some(_) = editor("emacs") else { return };
+    let package = "(defun hop-stamp () \"Insert the time.\" (interactive)
+        (insert (format-time-string \"%s%N\")))";
+    let project = Project::with(&[("hop.el", package)]);
+    audit(&project, &["emacs", "hop-stamp", "--load", "hop.el", "--cases", "300"], 0);
+}

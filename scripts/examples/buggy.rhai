@@ -25,8 +25,10 @@ fn move_line_down() {
     let start = this.line_start(this.point);
     let middle = this.next_grapheme(this.line_end(start));
     let end = this.next_grapheme(this.line_end(middle));
+    let caret = this.point + end - middle;
     // BUG: a last line has no line ending, so the two lines run together.
     this.replace(start, end, this.slice(middle, end) + this.slice(start, middle));
+    this.point = caret;
 }
 
 /// Select the current line, with the caret at its end.

@@ -14,7 +14,8 @@ const MOST_FATAL_CAUSES: usize = 12;
 const FEWEST_FOR_A_FAMILY: usize = 3;
 
 /// The commands of a package break these for one reason, such as a pattern that knows only ASCII.
-const SHARED_LAWS: [&str; 3] = ["@law ignores ", "@law accents", "@law wide"];
+const SHARED_CAUSES: [&str; 4] =
+    ["@law ignores ", "@law accents", "@law wide", "nothing_to_change"];
 
 /// Adds `new`, unless `kept` shows its cause at least as clearly. Each finding has a tag, for the
 /// search to remember the oracle that made it.
@@ -73,10 +74,10 @@ pub fn fold_shared_causes(findings: &mut Vec<Finding>) {
     findings.retain(|_| places.next().is_some_and(|at| !folded.contains(&at)));
 }
 
-/// A crash's line of the source, a law that commands break for one reason, or a habit and the smallest text that breaks it.
+/// A crash's line of the source, a habit that commands break for one reason, or any other and the smallest text that breaks it.
 fn shared_cause(finding: &Finding) -> Option<(String, String)> {
     let cause = finding.cause.clone();
-    if finding.oracle == &HABIT && SHARED_LAWS.iter().any(|law| cause.starts_with(law)) {
+    if finding.oracle == &HABIT && SHARED_CAUSES.iter().any(|shared| cause.starts_with(shared)) {
         return Some((cause, String::new()));
     } else if finding.oracle == &HABIT {
         return Some((cause, finding.fault.case().start.text().to_owned()));

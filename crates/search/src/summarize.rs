@@ -96,7 +96,7 @@ pub(crate) fn summarize(
     let mut unsupported = keep_supported(task, &mut stats);
     if let Some(worker) = worker {
         shrink_all(worker, task, &mut stats.findings)?;
-        unsupported.extend(drop_explained_habits(worker, &mut stats.findings)?);
+        unsupported.extend(drop_weak_habits(worker, &mut stats.findings)?);
         unusual = exceptions(worker, task, &stats, nearly)?;
         keep_rare_disagreements(task, &mut stats, true);
         if options.keeps_runs {
@@ -169,26 +169,38 @@ fn keep_supported(task: &Task, stats: &mut Stats) -> Vec<String> {
     causes
 }
 
-/// Drops each habit's finding whose case breaks the condition of a surer or earlier one too, even where
-/// that is not checked, since it is likely the same bug. Gives their causes.
-fn drop_explained_habits(
+/// Drops the habits' findings that repeat an earlier one or would not show again, and gives their causes.
+fn drop_weak_habits(
     worker: &mut Worker,
     findings: &mut Vec<(usize, Finding)>,
 ) -> Result<Vec<String>, Error> {
-    let mut explained = Vec::new();
+    let mut dropped = Vec::new();
     for (own, habit) in findings.iter().filter(|(_, it)| it.oracle == &HABIT) {
-        let Some(scene) = worker.cx.scene(&habit.fault) else { continue };
-        // What a law or an original asserts speaks only of its own runs.
-        let is_general = |it: &Finding| it.compared.is_empty() && it.oracle != &ORIGINAL;
-        let earlier = findings.iter().filter(|(at, it)| at < own && is_general(it));
-        for condition in earlier.filter_map(|(_, it)| it.assertion.as_ref()) {
-            if worker.cx.holds(condition, &scene)? == Ok(false) {
-                explained.push(habit.cause.clone());
-            }
+        let mut is_weak = !habit.replayed && ends_otherwise_now(worker, habit)?;
+        for (_, earlier) in findings.iter().filter(|(at, _)| at < own) {
+            is_weak |= breaks(worker, habit, earlier)? && breaks(worker, earlier, habit)?;
         }
+        dropped.extend(is_weak.then(|| habit.cause.clone()));
     }
-    findings.retain(|(_, it)| it.oracle != &HABIT || !explained.contains(&it.cause));
-    Ok(explained)
+    findings.retain(|(_, it)| it.oracle != &HABIT || !dropped.contains(&it.cause));
+    Ok(dropped)
+}
+
+/// Whether the case of `one` breaks the condition of `other`, even where that is not checked.
+fn breaks(worker: &mut Worker, one: &Finding, other: &Finding) -> Result<bool, Error> {
+    // What a law or an original asserts speaks only of its own runs.
+    let is_general = other.compared.is_empty() && other.oracle != &ORIGINAL;
+    match (other.assertion.as_ref().filter(|_| is_general), worker.cx.scene(&one.fault)) {
+        (Some(condition), Some(scene)) => Ok(worker.cx.holds(condition, &scene)? == Ok(false)),
+        _ => Ok(false),
+    }
+}
+
+/// The runs that a law compares differ by themselves if the command reads a clock.
+fn ends_otherwise_now(worker: &mut Worker, finding: &Finding) -> Result<bool, Error> {
+    let old = || finding.compared.iter().map(|run| &run.observation);
+    let new = worker.observe(&mut old().map(|seen| seen.case().clone()).collect())?;
+    Ok(old().zip(&new).any(|(old, new)| old.after() != new.after()))
 }
 
 /// Those of `runs` that show none of the findings. A judge would spend its tokens on finding those again.

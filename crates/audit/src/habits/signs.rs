@@ -112,6 +112,7 @@ impl Signs {
         let halves =
             operator.and_then(|it| Some((it.clone(), command.name.strip_prefix(&it)?.to_owned())));
         let wording = Wording::of(&described(command, halves.is_some()));
+        let is_mapped = command.telling_name() != command.name;
         // Keys are no words.
         let name = if matches("[a-z]{4}", &wording.name) { &wording.name } else { "" };
         let lead = format!("{name}. {}", wording.opening);
@@ -126,7 +127,8 @@ impl Signs {
         } else if let Some(first) = by_summary.first().or(by_name.first()) {
             let leads = by_summary.is_empty() || leads_with_verb(&wording.opening);
             // The name may begin with a package's prefix that is a verb too.
-            plain = (leads && by_name.is_empty() || by_name.contains(first)).then_some(*first);
+            let may_lead = by_name.is_empty() || is_mapped;
+            plain = (leads && may_lead || by_name.contains(first)).then_some(*first);
             // No other command is called so, and the docs of one tell of moving a bracket.
             plain = by_name.contains(&Slurp).then_some(Slurp).or(plain);
         }
@@ -137,7 +139,7 @@ impl Signs {
             plain = None;
         }
         // The name that keys are mapped to begins with the plugin's, which may be any verb.
-        if wording.summary.is_empty() && command.telling_name() != command.name {
+        if wording.summary.is_empty() && is_mapped {
             kinds.extend(matches(MOVES_A_UNIT, name).then_some(Reorder));
             plain = plain.filter(|plain| kinds.iter().all(|kind| kind == plain));
         }

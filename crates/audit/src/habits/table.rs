@@ -281,15 +281,15 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word, within_lines, has_no_comment_signs]) },
     Row { is_excused: met_the_edge, needs: takes_an_object, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, within_one_object]) },
     Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
-        ..if_usual("@law blank_edges", ANY, &[once, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
+        ..if_usual("@law blank_edges", ANY, &[once, no_prefix, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
-        ..if_usual("@law indented", &[Surround, Case, Number, Duplication], &[once, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", &[Surround, Case, Duplication], &[once, past_the_indent, within_lines]) },
     // A marker may count only in the first column, so only adding one must work anywhere.
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
         ..if_usual("@law indented", &[Comment], &[once, past_the_indent, within_lines, only_added]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
         never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
-        ..if_usual("@law indented", KNOWN, &[once, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", KNOWN, &[once, seeks_nothing, past_the_indent, within_lines]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
     Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced|sort)", is_excused: same_edit,
@@ -305,10 +305,9 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
     ignores("@law ignores gdefault", EDITS, "gdefault|substitut"),
     ignores("@law ignores selection", ANY, "'selection'"),
-    ignores("@law ignores virtualedit", IN_PLACE, "virtualedit"),
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
-    Row { unless: ASCII_ONLY, never_mentions: "rot13", not: COMPARES_WORDS, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, never_mentions: "rot13", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search|find|occurrence)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13|alphabetic", not: COMPARES_WORDS, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13|alphabetic", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search|find|occurrence)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
 ];

@@ -5,8 +5,6 @@
 
 use caretcheck_core::Case;
 
-use crate::oracle::CheckResult;
-
 /// A habit that has applied to fewer cases than this gets turns.
 pub(super) const ENOUGH: u64 = 120;
 /// One turn in this many is theirs.
@@ -15,22 +13,17 @@ const MOST_PARENTS: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Starved {
-    /// By the index of its oracle, each habit's first case, and then those in which it held. Cases
-    /// near an exception would often be exceptions too, and make those seem usual.
+    /// By the index of its oracle, cases that each habit applied to. They are taken whether or not it
+    /// held, since cases near only those of one kind would tilt its tally.
     parents: Vec<(usize, Vec<Case>)>,
 }
 
 impl Starved {
-    pub(super) fn note(&mut self, oracle: usize, case: &Case, result: &CheckResult) {
-        let known = self.parents.iter_mut().find(|(known, _)| *known == oracle);
-        match (known, result) {
-            (Some((_, cases)), CheckResult::Held) if cases.len() < MOST_PARENTS => {
-                cases.push(case.clone())
-            }
-            (None, CheckResult::Held | CheckResult::Broken(_)) => {
-                self.parents.push((oracle, vec![case.clone()]))
-            }
-            _ => {}
+    pub(super) fn note(&mut self, oracle: usize, case: &Case) {
+        match self.parents.iter_mut().find(|(known, _)| *known == oracle) {
+            Some((_, cases)) if cases.len() < MOST_PARENTS => cases.push(case.clone()),
+            Some(_) => {}
+            None => self.parents.push((oracle, vec![case.clone()])),
         }
     }
 

@@ -50,12 +50,12 @@ impl Explorer<'_, '_> {
                     applied.cases += 1;
                     applied.broken += u64::from(matches!(result, CheckResult::Broken(_)));
                     applied.independent += u64::from(independent[index]);
+                    if self.is_starved(oracle) {
+                        self.starved.note(oracle, seen[index].case());
+                    }
                 }
                 if self.task.oracles[oracle].info() == &ORIGINAL && tallying != Tallying::Replayed {
                     self.stats.agreement.count(&self.task.subject.command, &seen[index], &result);
-                }
-                if tallying != Tallying::Replayed && self.is_starved(oracle) {
-                    self.starved.note(oracle, seen[index].case(), &result);
                 }
                 match result {
                     CheckResult::NotApplicable | CheckResult::Held => {}
