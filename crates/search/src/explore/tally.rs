@@ -25,7 +25,7 @@ impl Explorer<'_, '_> {
     pub(super) fn check(&mut self, seen: &[Observation], tallying: Tallying) -> Result<(), Error> {
         let oracles = &self.task.oracles;
         let suggested = oracles.iter().filter(|oracle| oracle.is_sampled()).count();
-        let period = |(oracle, applied): (&Box<dyn Oracle>, &Applied)| match tallying {
+        let period = |(oracle, applied): (&dyn Oracle, &Applied)| match tallying {
             _ if !oracle.is_sampled() => Some(1),
             Tallying::Replayed => Some(1),
             Tallying::Counted(_) if !self.worker.sweeping => {
@@ -33,7 +33,8 @@ impl Explorer<'_, '_> {
             }
             _ => None,
         };
-        let periods: Vec<_> = oracles.iter().zip(&self.stats.applied).map(period).collect();
+        let periods: Vec<_> =
+            oracles.iter().map(AsRef::as_ref).zip(&self.stats.applied).map(period).collect();
         let is_due = |oracle: usize, index: usize| {
             periods[oracle].is_some_and(|period| (index + oracle).is_multiple_of(period))
         };
