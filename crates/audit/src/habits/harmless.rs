@@ -82,6 +82,11 @@ pub(super) fn has_comment_end(runs: &Runs) -> bool {
     })
 }
 
+/// Selecting begins with one character. Where that is the whole object, the object then takes a larger one.
+pub(super) fn object_was_selected_already(runs: &Runs) -> bool {
+    runs[0].after().is_some_and(|after| after.len_chars() + 1 == runs[0].before().len_chars())
+}
+
 /// Vim's cursor cannot pass the last character of a line, though an operator takes it.
 pub(super) fn cursor_cannot_follow(runs: &Runs) -> bool {
     let at_line_end = |after: &State| {

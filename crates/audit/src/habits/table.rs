@@ -262,7 +262,7 @@ pub(super) static HABITS: &[Row] = &[
 
     // A family agrees with itself.
     Row { relative: Some(Relative::Around), is_harmless: some_step_was_idle, ..if_usual("@law within", &[Selection, Deletion], &[once, within_one_object]) },
-    Row { relative: Some(Relative::ObjectAndOperator), is_harmless: agree_but_for_space, ..if_usual("@law selects_then", &[Deletion], &[once, off_empty_lines]) },
+    Row { relative: Some(Relative::ObjectAndOperator), is_harmless: agree_but_for_space, is_excused: object_was_selected_already, ..if_usual("@law selects_then", &[Deletion], &[once, off_empty_lines]) },
     Row { relative: Some(Relative::Motion), is_harmless: cursor_cannot_follow, usual_share: Some(0.95), unless: "<HEDGE>|<BRACKET>|<LIST>",
         ..if_usual("@law removes_crossed", &[Deletion], &[once]) },
     Row { says: r"\b((sub-?)?word|symbol)s?\b|\bcamel", relative: Some(Relative::Opposite),
