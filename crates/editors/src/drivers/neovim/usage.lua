@@ -111,7 +111,8 @@ local function find_chars(name, mode, reads, index)
   -- A bracket that it fails to take must stay among the cases, since that may be its bug.
   if #useful >= 3 and table.concat(useful):find('[()%[%]{}]') then
     vim.list_extend(useful, vim.tbl_filter(function(bracket)
-      return not vim.tbl_contains(useful, bracket) and not (index == 1 and plugins.begins_another(name, bracket, mode))
+      local begins_another = index == 1 and plugins.begins_another(name, bracket, mode)
+      return not (begins_another or vim.tbl_contains(useful, bracket))
     end, vim.list_slice(CHARS, 1, 6)))
   end
   -- So few act only by luck, as when a search for two characters finds them in the sample.
