@@ -173,10 +173,7 @@ pub(super) fn has_whole_lines(_: &Command, seen: &Observation) -> bool {
 
 /// The text keeps its characters, in whatever order.
 pub(super) fn only_reordered(_: &Command, seen: &Observation) -> bool {
-    let holds = |after| {
-        vocabulary::property("same_characters").is_some_and(|it| (it.holds)(seen.before(), after))
-    };
-    seen.after().is_some_and(holds)
+    holds("same_characters", seen)
 }
 
 pub(super) fn has_distant_words(_: &Command, seen: &Observation) -> bool {
@@ -208,12 +205,10 @@ pub(super) fn ends_in_normal_mode(_: &Command, seen: &Observation) -> bool {
 
 /// A second run then works on the same text.
 pub(super) fn stays_put(command: &Command, seen: &Observation) -> bool {
-    let line = |state: &State| state.split_at(state.caret()).0.matches('\n').count();
     once(command, seen)
         && no_selection(command, seen)
-        && seen.after().is_some_and(|after| {
-            line(after) == line(seen.before()) && mode(after) == mode(seen.before())
-        })
+        && holds("same_line", seen)
+        && seen.after().is_some_and(|after| mode(after) == mode(seen.before()))
 }
 
 pub(super) fn grew(_: &Command, seen: &Observation) -> bool {
@@ -313,10 +308,7 @@ pub(super) fn has_no_comment_signs(_: &Command, seen: &Observation) -> bool {
 
 /// A second run then works on the same lines.
 pub(super) fn stays_on_its_line(command: &Command, seen: &Observation) -> bool {
-    let holds = |after| {
-        vocabulary::property("same_line").is_some_and(|it| (it.holds)(seen.before(), after))
-    };
-    no_selection(command, seen) && keeps_its_mode(command, seen) && seen.after().is_some_and(holds)
+    no_selection(command, seen) && keeps_its_mode(command, seen) && holds("same_line", seen)
 }
 
 /// With no count above one. It may have a motion.
@@ -328,6 +320,13 @@ pub(super) fn uncounted(_: &Command, seen: &Observation) -> bool {
 pub(super) fn no_prefix(command: &Command, seen: &Observation) -> bool {
     let takes_one = command.params.iter().any(|param| param.domain == Some(Domain::Prefix));
     !takes_one || seen.step().args().len() < command.params.len()
+}
+
+/// Whether this word of the vocabulary is true of the run.
+fn holds(word: &str, seen: &Observation) -> bool {
+    vocabulary::property(word)
+        .zip(seen.after())
+        .is_some_and(|(it, after)| (it.holds)(seen.before(), after))
 }
 
 fn has_letters((head, tail): (&str, &str)) -> bool {

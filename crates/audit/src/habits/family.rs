@@ -162,7 +162,10 @@ mod tests {
     fn only_whole_words_of_a_name_are_replaced() {
         assert_eq!(renamed("xy-backward-kill-word", MOTIONS)[0], "xy-backward-word");
         assert_eq!(renamed("kill_word", MOTIONS), ["forward_word"]);
-        assert_eq!(renamed("xy/mark-inside-pairs", AROUND)[0], "xy/mark-outside-pairs");
+        assert_eq!(
+            renamed("xy/mark-inside-pairs", AROUND),
+            ["xy/mark-outside-pairs", "xy/mark-around-pairs"]
+        );
         assert!(renamed("xy-unwrap", INVERSES).is_empty());
     }
 }

@@ -15,19 +15,19 @@ pub(super) fn never(_: &Runs) -> bool {
 
 /// At the end of the text, editors differ in whether a count does nothing or as much as it can.
 pub(super) fn some_step_was_idle(runs: &Runs) -> bool {
-    runs.iter().any(|run| {
-        run.trace().outcomes.iter().enumerate().any(|(index, outcome)| match outcome {
-            Outcome::Done(after) => after.same_text_and_selections(run.trace().before(index)),
-            _ => true,
-        })
-    })
+    some_step_kept(runs, State::same_text_and_selections)
 }
 
 /// The same, for a run in which some step only moved the caret.
 pub(super) fn some_step_made_no_edit(runs: &Runs) -> bool {
+    some_step_kept(runs, State::same_text)
+}
+
+/// Whether some step refused, or led to a state that `is_same` as the one before it.
+fn some_step_kept(runs: &Runs, is_same: fn(&State, &State) -> bool) -> bool {
     runs.iter().any(|run| {
         run.trace().outcomes.iter().enumerate().any(|(index, outcome)| match outcome {
-            Outcome::Done(after) => after.same_text(run.trace().before(index)),
+            Outcome::Done(after) => is_same(after, run.trace().before(index)),
             _ => true,
         })
     })

@@ -14,7 +14,7 @@ const MOTIONS: &[&str] = &[
 ];
 /// For a command that takes only some characters, such as delimiters or the choices of a menu.
 const SPECIAL_CHARS: &str = "([{<\"'`*yn1";
-const DELIMITERS: &str = "()[]{}\"";
+const DELIMITERS: &[&str] = &["(", ")", "[", "]", "{", "}", "\""];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Answer {
@@ -103,10 +103,10 @@ impl Reader<'_> {
             }
         }
         // A pair that it fails to take must stay among the cases, since that may be its bug.
-        if acting.iter().filter_map(Value::as_text).any(|it| DELIMITERS.contains(it)) {
+        if acting.iter().filter_map(Value::as_text).any(|it| DELIMITERS.contains(&it)) {
             let missing: Vec<Value> = DELIMITERS
-                .chars()
-                .map(|char| Value::Text(char.into()))
+                .iter()
+                .map(|it| Value::from(*it))
                 .filter(|it| !acting.contains(it))
                 .collect();
             acting.extend(missing);
@@ -143,7 +143,7 @@ fn part(answer: Answer) -> Part {
     let one_of = |values: &[&str]| Domain::OneOf(values.iter().map(|it| (*it).into()).collect());
     let (mark, name, domain, value) = match answer {
         Answer::Char => (KEYS, "char", Domain::Char, "a"),
-        Answer::Bracket => (KEYS, "char", one_of(&["(", ")", "[", "]", "{", "}", "\""]), "\""),
+        Answer::Bracket => (KEYS, "char", one_of(DELIMITERS), "\""),
         Answer::Motion => (KEYS, "motion", one_of(MOTIONS), "iw"),
         Answer::Word => (LINE, "word", Domain::Word, "beta"),
         Answer::Delimiter => (LINE, "delimiter", one_of(&["(", "[", "{", "\""]), "("),
