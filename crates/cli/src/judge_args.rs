@@ -92,7 +92,7 @@ impl Asking {
 #[command(next_help_heading = "Judge")]
 pub(crate) struct Questioning {
     /// How many cases of each command the judge reads
-    #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = value_parser!(u16).range(1..))]
     judge_cases: u16,
     /// How many commands one request may be about, if they are small
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..))]

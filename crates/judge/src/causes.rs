@@ -13,10 +13,7 @@ use crate::judged_case::JudgedCase;
 use crate::judgement::Suspect;
 use crate::verdict::{Objection, Verdict};
 
-/// Of the cases with one cause, the smallest are asked about again.
-pub(crate) const RECHECKED_PER_CAUSE: usize = 2;
-
-/// The smallest suspects of each cause that is not `closed`.
+/// The smallest suspect of each cause that is not `closed`.
 ///
 /// The cases to which the judge gives one reason have one cause. It is the sentence that they break, or
 /// else their symptom. A terse docstring has one sentence for all faults, so further ones have both.
@@ -24,12 +21,12 @@ pub(crate) fn by_cause(
     command: &Command,
     verdicts: &[(JudgedCase, Verdict)],
     closed: &[String],
-) -> BTreeMap<String, Vec<Suspect>> {
+) -> BTreeMap<String, Suspect> {
     let suspects = verdicts.iter().filter_map(|(run, verdict)| Suspect::new(run, verdict, command));
     let mut suspects: Vec<Suspect> = suspects.collect();
     suspects.sort_by_key(|suspect| suspect.judged_case.size());
     let (mut of_reason, mut of_sentence) = (BTreeMap::new(), BTreeMap::new());
-    let mut causes: BTreeMap<String, Vec<Suspect>> = BTreeMap::new();
+    let mut causes: BTreeMap<String, Suspect> = BTreeMap::new();
     for suspect in suspects {
         let sentence = &suspect.cause;
         let reason = (sentence.clone(), suspect.objection.because.clone());
@@ -43,14 +40,8 @@ pub(crate) fn by_cause(
             Quote::further_cause(sentence, symptom)
         };
         if !closed.contains(&cause) {
-            causes.entry(cause.clone()).or_default().push(Suspect { cause, ..suspect });
+            causes.entry(cause.clone()).or_insert(Suspect { cause, ..suspect });
         }
-    }
-    for suspects in causes.values_mut() {
-        // If the judge takes the first back, one with another reason has the better chance.
-        let first_reason = suspects[0].objection.because.clone();
-        suspects[1..].sort_by_key(|it| it.objection.because == first_reason);
-        suspects.truncate(RECHECKED_PER_CAUSE);
     }
     causes
 }

@@ -6,7 +6,7 @@ use caretcheck_core::{Command, Error};
 use caretcheck_script::Conditions;
 
 use crate::brief::Brief;
-use crate::causes::{RECHECKED_PER_CAUSE, by_cause};
+use crate::causes::by_cause;
 use crate::contracts::{ContractRequest, shared_objection, vet};
 use crate::controls::controls;
 use crate::judge::Questions;
@@ -213,8 +213,7 @@ impl<'a> Rounds<'a> {
             .collect();
         let (brief, passes) = (self.brief, 2 * self.plan.rechecks);
         let rechecks = commands().zip(&causes).flat_map(|(command, causes)| {
-            let suspects: Vec<_> =
-                causes.values().flatten().map(|suspect| &suspect.judged_case).collect();
+            let suspects: Vec<_> = causes.values().map(|suspect| &suspect.judged_case).collect();
             (0..passes).map(move |pass| Recheck {
                 brief,
                 command,
@@ -226,22 +225,18 @@ impl<'a> Rounds<'a> {
         for (at, (causes, votes)) in causes.into_iter().zip(answers.chunks(passes)).enumerate() {
             let judgement = &mut self.judgements[at];
             votes.iter().for_each(|pass| judgement.cost += pass.cost);
-            let mut scores = (0..).map(|index| consistency(votes, index));
-            for (cause, suspects) in causes {
-                let scored = suspects.into_iter().zip(&mut scores);
-                let scored: Vec<_> = scored
-                    .map(|(suspect, score)| {
-                        score.map(|consistency| Suspect { consistency, ..suspect })
-                    })
-                    .collect();
-                let stands = |suspect: &&Suspect| suspect.consistency >= self.plan.threshold;
-                if let Some(upheld) = scored.iter().flatten().find(stands) {
-                    judgement.suspects.push(upheld.clone());
-                } else if let Some(why) = scored.iter().find_map(|suspect| suspect.as_ref().err()) {
-                    judgement.leave(why.clone());
-                } else {
-                    judgement.dismissed.extend(scored.into_iter().flatten());
-                    continue;
+            for (index, (cause, suspect)) in causes.into_iter().enumerate() {
+                match consistency(votes, index)
+                    .map(|consistency| Suspect { consistency, ..suspect })
+                {
+                    Ok(upheld) if upheld.consistency >= self.plan.threshold => {
+                        judgement.suspects.push(upheld)
+                    }
+                    Ok(dismissed) => {
+                        judgement.dismissed.push(dismissed);
+                        continue;
+                    }
+                    Err(why) => judgement.leave(why),
                 }
                 closed[at].push(cause);
             }
@@ -280,7 +275,7 @@ fn first_batches<'a>(brief: &'a Brief, shown: &'a CommandCases) -> Vec<Batch<'a>
 
 /// What the later rounds would cost if this command had violations and a suspect.
 pub(crate) fn later_rounds(brief: &Brief, plan: &Plan, shown: &CommandCases) -> Usage {
-    let (command, some) = (&shown.command, shown.picked.iter().take(RECHECKED_PER_CAUSE));
+    let (command, some) = (&shown.command, shown.picked.iter().take(1));
     let open: Vec<usize> = (0..some.len()).collect();
     let confirmation = Batch::new(brief, command, some.clone().cloned().collect()).prompt(&open, 1);
     let recheck =
