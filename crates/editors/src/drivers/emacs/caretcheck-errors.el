@@ -56,8 +56,10 @@ indent Lisp with too many closing brackets."
       (and (symbolp real-this-command) (caretcheck-package-added-p real-this-command)
            (catch 'found
              (mapbacktrace (lambda (_evaluated function &rest _)
-                             (when (memq function caretcheck-errors--indenters)
-                               (throw 'found t))))))))
+                             (cond ((memq function caretcheck-errors--indenters) (throw 'found t))
+                                   ;; The indenter may have called the package's own code.
+                                   ((and (symbolp function) (caretcheck-package-added-p function))
+                                    (throw 'found nil)))))))))
 
 (defun caretcheck-errors-note (condition data)
   "Note what is signalling CONDITION with DATA.  This is a `signal-hook-function'."

@@ -102,13 +102,22 @@ Others, such as foo-strict-mode, are options."
           ((caretcheck-traits-reaches-p command caretcheck-init--help 2)
            (funcall guess "Help and customization"))
           ((or (caretcheck-traits-spec-has-p command "ebB")
-               (caretcheck-traits-reaches-p command caretcheck-init--windows 2))
+               (and (caretcheck-traits-reaches-p command caretcheck-init--windows 2)
+                    ;; The window may only list the keys that an editing command waits for.
+                    (not (caretcheck-traits-reaches-p command "\\`read-\\(?:char\\|key\\)" 2))))
            (funcall guess "Windows, buffers and the mouse"))
           ;; Compiled code moves and edits by instructions, which name no function.
           ((not (or (byte-code-function-p (symbol-function command))
                     (caretcheck-traits-reaches-p command caretcheck-init--editing)))
            (funcall guess "These neither edit nor move"))
           (t (funcall sure :null)))))
+
+(defun caretcheck-init-openers ()
+  "Return the names of the package's commands that turn on keys for a while."
+  (let (names)
+    (dolist (command (caretcheck-package-commands) (vconcat names))
+      (when (caretcheck-traits-reaches-p command "\\`set-t\\(?:ransient\\|emporary-overlay\\)-map")
+        (push (symbol-name command) names)))))
 
 (provide 'caretcheck-init)
 ;;; caretcheck-init.el ends here

@@ -13,6 +13,8 @@ use super::samples::Samples;
 use crate::driver::Proposal;
 use crate::program::Launch;
 
+const FOLLOWERS: &str = "These only go on with what another command began";
+
 /// See `caretcheck-init-purpose`.
 #[derive(Deserialize)]
 struct Purpose {
@@ -63,6 +65,13 @@ fn examine(loads: &[PathBuf]) -> Result<Proposal, Error> {
             proposal.exclude.entry(reason).or_default().push(name.clone());
         }
     }
+    let excluded: Vec<&String> = proposal.exclude.values().flatten().collect();
+    let kept = commands
+        .iter()
+        .map(|it| it.name.as_str())
+        .filter(|it| excluded.iter().all(|old| old != it));
+    let followers = followers(&mut *target, &proposal, &kept.collect::<Vec<_>>())?;
+    proposal.exclude.extend((!followers.is_empty()).then(|| (FOLLOWERS.to_owned(), followers)));
     let (all, excluded) = (commands.len(), proposal.exclude.values().map(Vec::len).sum::<usize>());
     proposal.notes.push(format!(
         "commands found: {all}; listed under `exclude`, since they are not for editing: {excluded}"
@@ -70,10 +79,43 @@ fn examine(loads: &[PathBuf]) -> Result<Proposal, Error> {
     Ok(proposal)
 }
 
-fn acts(target: &mut dyn Target, proposal: &Proposal, name: &str) -> Result<bool, Error> {
-    let mut steps: Vec<Step> = proposal.setup.iter().cloned().map(Step::Eval).collect();
-    steps.push(Step::run(name, Vec::new()));
+/// Those of `names` that crash everywhere, unless another has just turned on a transient keymap.
+fn followers(
+    target: &mut dyn Target,
+    proposal: &Proposal,
+    names: &[&str],
+) -> Result<Vec<String>, Error> {
+    let mut openers: Vec<String> = ask(target, None, "(caretcheck-init-openers)")?;
+    openers.retain(|opener| names.contains(&opener.as_str()));
+    let (mut samples, mut found) = (samples(target, proposal), Vec::new());
+    for name in
+        names.iter().filter(|name| !openers.is_empty() && openers.iter().all(|it| it != *name))
+    {
+        if !samples.at_carets(&steps(proposal, &[name]))?.always_crashed() {
+            continue;
+        }
+        for opener in &openers {
+            if samples.at_carets(&steps(proposal, &[opener, name]))?.took_input() {
+                found.push((*name).to_owned());
+                break;
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn samples<'a>(target: &'a mut dyn Target, proposal: &Proposal) -> Samples<'a> {
     let language = proposal.languages.first().map(|name| Arc::from(name.as_str()));
-    let mut samples = Samples { target, language, hung: false };
+    Samples { target, language, hung: false }
+}
+
+/// The proposed setup, and then these commands.
+fn steps(proposal: &Proposal, names: &[&str]) -> Vec<Step> {
+    let runs = names.iter().map(|name| Step::run(*name, Vec::new()));
+    proposal.setup.iter().cloned().map(Step::Eval).chain(runs).collect()
+}
+
+fn acts(target: &mut dyn Target, proposal: &Proposal, name: &str) -> Result<bool, Error> {
+    let (mut samples, steps) = (samples(target, proposal), steps(proposal, &[name]));
     Ok(samples.at_carets(&steps)?.acted() || samples.on_selections(&steps)?.acted())
 }

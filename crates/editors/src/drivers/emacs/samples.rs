@@ -77,6 +77,10 @@ impl Runs {
         self.any(|outcome| matches!(outcome, Outcome::Crash(_)))
     }
 
+    pub(super) fn always_crashed(&self) -> bool {
+        self.crashed() && !self.any(|outcome| !matches!(outcome, Outcome::Crash(_)))
+    }
+
     pub(super) fn asked_for_input(&self) -> bool {
         self.any(|it| matches!(it, Outcome::Blocked(why) if why.starts_with("it asks for input")))
     }
