@@ -8,9 +8,10 @@ use super::samples::Runs;
 pub(super) const KEYS: &str = ":keys";
 const LINE: &str = ":line";
 
+/// The empty one is for a start with a selection.
 const MOTIONS: &[&str] = &[
-    "w", "e", "b", "l", "h", "j", "k", "$", "0", "^", "%", "}", "{", "G", "gg", "2w", "2j", "3l",
-    "fa", "t ", "iw", "aw", "iW", "is", "ip", "ap", "i(", "a(", "i\"", "a\"",
+    "", "w", "e", "b", "l", "h", "j", "k", "$", "0", "^", "%", "}", "{", "G", "gg", "2w", "2j",
+    "3l", "fa", "t ", "iw", "aw", "iW", "is", "ip", "ap", "i(", "a(", "i\"", "a\"",
 ];
 /// For a command that takes only some characters, such as delimiters or the choices of a menu.
 const SPECIAL_CHARS: &str = "([{<\"'`*yn1";
@@ -21,26 +22,30 @@ enum Answer {
     Char,
     /// Typed as a key, where a `Delimiter` is entered as a line.
     Bracket,
+    /// The same, but tried with another pair, since changing one into itself would look like doing nothing.
+    Quote,
     Motion,
     Word,
     Number,
     Delimiter,
 }
 
-/// Shorter ones come first, since a command ignores answers that it does not read.
+/// Shorter ones come first, since a command ignores answers that it does not read. Lines come last,
+/// since one that reads keys would take their letters for those.
 const SHAPES: &[&[Answer]] = {
-    use Answer::{Bracket, Char, Delimiter, Motion, Number, Word};
+    use Answer::{Bracket, Char, Delimiter, Motion, Number, Quote, Word};
     &[
         &[Motion],
         &[Char, Char],
-        &[Bracket, Bracket],
+        &[Quote, Bracket],
+        &[Motion, Char],
+        &[Motion, Bracket],
         &[Word],
         &[Number],
         &[Delimiter],
-        &[Motion, Char],
         &[Word, Word],
-        &[Char, Word],
         &[Motion, Word],
+        &[Char, Word],
     ]
 };
 
@@ -73,7 +78,8 @@ impl Reader<'_> {
                 return Ok(Some(self.params(&[(KEYS, param, first)])));
             }
         }
-        if took_any {
+        // It may read on only where its first character means something.
+        if took_any && !self.offer(&[part(Answer::Quote)])?.asked_for_input() {
             return Ok(Some(self.params(&one_char)));
         }
         let mut idle = None;
@@ -143,7 +149,8 @@ fn part(answer: Answer) -> Part {
     let one_of = |values: &[&str]| Domain::OneOf(values.iter().map(|it| (*it).into()).collect());
     let (mark, name, domain, value) = match answer {
         Answer::Char => (KEYS, "char", Domain::Char, "a"),
-        Answer::Bracket => (KEYS, "char", one_of(DELIMITERS), "\""),
+        Answer::Bracket => (KEYS, "char", one_of(DELIMITERS), "]"),
+        Answer::Quote => (KEYS, "char", one_of(DELIMITERS), "\""),
         Answer::Motion => (KEYS, "motion", one_of(MOTIONS), "iw"),
         Answer::Word => (LINE, "word", Domain::Word, "beta"),
         Answer::Delimiter => (LINE, "delimiter", one_of(&["(", "[", "{", "\""]), "("),

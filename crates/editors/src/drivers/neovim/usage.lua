@@ -53,10 +53,11 @@ local function try(name, mode, args, language)
 end
 
 ---@param reads string[]
+---@param char string? In place of the usual one.
 ---@return string[]
-local function answers_to(reads)
+local function answers_to(reads, char)
   return vim.tbl_map(function(kind)
-    return ANSWERS[kind]
+    return kind == 'char' and char or ANSWERS[kind]
   end, reads)
 end
 
@@ -66,16 +67,21 @@ end
 ---@return string[] reads Each kind in turn. None if it cannot be answered.
 ---@return Trial last
 local function find_reads(name, mode, language)
-  local reads = {}
-  while true do
-    local result = try(name, mode, answers_to(reads), language)
-    if not result.reads then
-      return reads, result
-    elseif not ANSWERS[result.reads] or #reads == MOST_READS then
-      return {}, result
-    end
-    reads[#reads + 1] = result.reads
+  local result
+  -- A command may go on reading until it gets a key that it knows.
+  for _, char in ipairs({ ANSWERS.char, ',' }) do
+    local reads = {}
+    repeat
+      result = try(name, mode, answers_to(reads, char), language)
+      if not result.reads then
+        return reads, result
+      elseif not ANSWERS[result.reads] then
+        return {}, result
+      end
+      reads[#reads + 1] = result.reads
+    until #reads > MOST_READS
   end
+  return {}, result
 end
 
 ---The characters that mean something at one place among the arguments, or `char` if any does.
