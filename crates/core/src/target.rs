@@ -161,12 +161,14 @@ pub struct Abilities {
     pub options: &'static [EditorOption],
 }
 
-/// An option of an editor.
+/// An option of an editor, or something else that differs from one user or moment to the next.
 #[derive(Debug, PartialEq, Eq)]
 pub struct EditorOption {
     pub name: &'static str,
-    /// What gives it its default value, and what gives it another.
+    /// What gives it its default value, which may be nothing, and what gives it another.
     pub settings: [&'static str; 2],
+    /// `{keys}` in a setting stands for those of these that the command does not type itself.
+    pub keys: &'static str,
     /// Whether those are keys, and not code in the editor's language.
     pub is_typed: bool,
 }

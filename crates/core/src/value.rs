@@ -10,6 +10,8 @@ use crate::chars;
 pub const CLIPBOARD: &str = "clipboard";
 /// The side-state key for a modal editor's mode.
 pub const MODE: &str = "mode";
+/// The side-state key for the named registers, whose form is each editor's own.
+pub const REGISTERS: &str = "registers";
 
 /// The side-state key that makes `run` steps go through the editor's command loop, as keys do.
 pub const COMMAND_LOOP: &str = "command-loop";

@@ -23,7 +23,7 @@ const SIGNS: &str = "&%^~@!=|*()[]{}";
 type Reshape = fn(&State) -> State;
 
 /// By the names that conditions call them.
-pub(crate) const RESHAPES: [(&str, Reshape); 10] = [
+pub(crate) const RESHAPES: [(&str, Reshape); 11] = [
     ("with_crlf", with_crlf),
     ("with_lf", with_lf),
     ("with_multibyte", with_multibyte),
@@ -34,6 +34,7 @@ pub(crate) const RESHAPES: [(&str, Reshape); 10] = [
     ("with_narrow", with_narrow),
     ("with_plain_signs", with_plain_signs),
     ("condensed", condensed),
+    ("undoubled", undoubled),
 ];
 
 /// Replaces each char by what `change` writes for it, given the chars around it. Positions follow.
@@ -143,6 +144,30 @@ pub fn condensed(state: &State) -> State {
         places.push(text.len());
     }
     rewritten(state, text.into_iter().collect(), |position| places[position])
+}
+
+/// With each word of one letter written twice, but for one that the selection touches.
+pub fn with_longer_words(state: &State) -> State {
+    let is_part = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || "\\?'".contains(c));
+    let (range, at) = (state.primary().range(), std::cell::Cell::new(0));
+    map_chars(state, |previous, c, next, out| {
+        let here = at.replace(at.get() + 1);
+        let is_touched = (here..=here + 1).any(|edge| edge == range.start || edge == range.end);
+        let is_word = c.is_ascii_alphabetic() && !is_part(previous) && !is_part(next);
+        out.extend(std::iter::repeat_n(c, if is_word && !is_touched { 2 } else { 1 }));
+    })
+}
+
+/// With one letter in place of each run of the same. A position inside a run goes to its start.
+pub fn undoubled(state: &State) -> State {
+    map_chars(state, |_, c, next, out| {
+        out.extend((!c.is_alphabetic() || next != Some(c)).then_some(c))
+    })
+}
+
+/// With a space in place of each line break.
+pub fn on_one_line(state: &State) -> State {
+    map_chars(state, |_, c, _, out| out.push(if c == '\n' { ' ' } else { c }))
 }
 
 /// With an empty line before and after.

@@ -34,7 +34,11 @@ pub(super) fn once(command: &Command, seen: &Observation) -> bool {
     let args = command.named_args(seen.step().args());
     args.iter().all(|(name, value)| match value {
         Value::Int(n) => *n == 1,
-        _ => *name != "motion" || value.as_text() == Some(""),
+        _ if *name != "motion" => true,
+        _ => {
+            value.as_text() == Some("")
+                || value.as_text() == Some("iw") && inside_a_word(command, seen)
+        }
     })
 }
 
@@ -159,6 +163,26 @@ pub(super) fn has_no_word_signs(_: &Command, seen: &Observation) -> bool {
     !seen.before().text().contains(['%', '$'])
 }
 
+/// Few languages have names in which full-width letters differ in case.
+pub(super) fn has_no_capitals(_: &Command, seen: &Observation) -> bool {
+    !seen.before().text().contains(char::is_uppercase)
+}
+
+/// Vim counts one as a word.
+pub(super) fn has_no_empty_line(_: &Command, seen: &Observation) -> bool {
+    seen.before().text().split('\n').all(|line| !line.trim().is_empty())
+}
+
+pub(super) fn selects_no_line_break(_: &Command, seen: &Observation) -> bool {
+    let start = &seen.case().start;
+    !start.slice(start.primary().range()).contains('\n')
+}
+
+/// And not whole lines, as in Vim's linewise mode.
+pub(super) fn selects_characters(command: &Command, seen: &Observation) -> bool {
+    selection(command, seen) && mode(seen.before()) != "visual-line"
+}
+
 pub(super) fn has_only_words(_: &Command, seen: &Observation) -> bool {
     seen.before().text().chars().all(|c| c.is_alphanumeric() || c.is_whitespace())
 }
@@ -247,12 +271,17 @@ pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> boo
     selection(command, seen) && !selected.ends_with('\n') && !selected.starts_with('\n')
 }
 
-/// From the start of one line to the start of a later one that has a word.
-pub(super) fn selects_whole_lines(_: &Command, seen: &Observation) -> bool {
+/// From the start of one line to the start of a later one.
+pub(super) fn selects_up_to_a_line(_: &Command, seen: &Observation) -> bool {
     let (before, range) = (seen.before(), seen.before().primary().range());
-    let (behind, ahead) = (before.split_at(range.start).0, before.split_at(range.end).1);
-    (behind.is_empty() || behind.ends_with('\n'))
-        && before.slice(range).ends_with('\n')
+    let behind = before.split_at(range.start).0;
+    (behind.is_empty() || behind.ends_with('\n')) && before.slice(range).ends_with('\n')
+}
+
+/// The same, where that line has a word.
+pub(super) fn selects_whole_lines(command: &Command, seen: &Observation) -> bool {
+    let ahead = seen.before().split_at(seen.before().primary().range().end).1;
+    selects_up_to_a_line(command, seen)
         && ahead.lines().next().is_some_and(|line| line.contains(char::is_alphanumeric))
 }
 

@@ -1,7 +1,9 @@
 //! The exceptions to a habit that are harmless.
 
-use caretcheck_core::{Outcome, State};
-use caretcheck_script::reshape::{condensed, with_ascii, with_narrow, with_plain_signs};
+use caretcheck_core::{CLIPBOARD, Outcome, State};
+use caretcheck_script::reshape::{
+    condensed, spanning, undoubled, with_ascii, with_narrow, with_plain_signs,
+};
 use caretcheck_search::Observation;
 
 use super::cases::{mode, visible};
@@ -126,6 +128,12 @@ pub(super) fn same_edit_in_both_spellings(runs: &Runs) -> bool {
     is_edit(first) && is_edit(last) && plain(first) == plain(last)
 }
 
+/// In Emacs, "kill" may mean only to put in the kill ring.
+pub(super) fn copied(runs: &Runs) -> bool {
+    let clipboard = |state: &State| state.side.get(CLIPBOARD).cloned();
+    runs.iter().all(|run| run.after().is_some_and(|it| clipboard(it) != clipboard(run.before())))
+}
+
 /// Such as the brackets of an empty list, which nobody would yank.
 pub(super) fn removed_no_letters(runs: &Runs) -> bool {
     runs.iter().all(|run| run.after().is_some_and(|after| letters(after) == letters(run.before())))
@@ -209,11 +217,39 @@ pub(super) fn same_visible_text(runs: &Runs) -> bool {
     !none_edited(runs) && results(runs).is_some_and(|[a, b]| visible(a) == visible(b))
 }
 
-/// Under another option, only the text and a motion's result must be the same.
-pub(super) fn differ_as_options_may(runs: &Runs) -> bool {
+/// Under another option, an edit may leave the caret elsewhere.
+pub(super) fn same_exact_edit(runs: &Runs) -> bool {
+    same_edit(runs) && results(runs).is_none_or(|[a, b]| a.same_text(b))
+}
+
+/// Vim's own operators take other blanks and line breaks when selections are exclusive.
+pub(super) fn differ_as_selections_may(runs: &Runs) -> bool {
     let selects = |state: &State| state.primary().anchor.is_some();
     same_edit(runs)
         || results(runs).is_some_and(|[a, b]| only_space_differs(a, b) || selects(a) || selects(b))
+}
+
+/// The runs made the same edit, wherever they left the caret.
+pub(super) fn same_edit_but_for_length(runs: &Runs) -> bool {
+    !none_edited(runs) && results(runs).is_some_and(|[a, b]| undoubled(a).same_text(&undoubled(b)))
+}
+
+/// No motion crossed the place of a line break, or one ran out of words.
+pub(super) fn kept_to_its_line(runs: &Runs) -> bool {
+    let (start, Some(ends)) = (runs[0].before(), results(runs)) else { return true };
+    let stays = |end: &State| !spanned(start, end).contains('\n');
+    ends.into_iter().all(stays) || ends.into_iter().any(is_at_an_end)
+}
+
+fn spanned<'a>(from: &'a State, to: &State) -> &'a str {
+    from.slice(spanning(from, to).primary().range())
+}
+
+/// A name in neither of a toggle's two styles comes back in one of them.
+pub(super) fn came_back_respelt(runs: &Runs) -> bool {
+    let spelling = |state: &State| state.text().to_lowercase().replace(['_', '-'], "");
+    runs.iter()
+        .all(|run| run.after().is_some_and(|it| spelling(it) == spelling(&run.trace().start)))
 }
 
 /// A toggle may trim the ends of lines, but must give each its indentation back.

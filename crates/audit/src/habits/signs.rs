@@ -76,7 +76,7 @@ const OPERATOR: &str =
     r"^(?:Operator|The operator: [A-Za-z']+|Vim's help for the operator) `([^`]+)`";
 const OBJECT: &str = r"(?s)(?:Object|Motion|Object or motion) `[^`]+`[^:]*:\s*(.*)";
 /// In some places it does the work of another command, which may be of any kind.
-const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `";
+const DELEGATES: &str = r"\b(acts?|behaves?|works?) (just )?(as|like) `|\blike \S+, but\b";
 /// It may rightly do nothing in most places.
 const CONDITIONAL: &str = r"^(when|if|unless)\b";
 /// As all that a plugin says of its keys, this may tell of moving the text or the caret.
@@ -87,6 +87,8 @@ const NAMES_A_FORMAT: &str = r"^\S+ format$";
 const TWO_USES: &str = r"\b(first|second) (use|invocation)\b";
 /// The title of a passage that only names the command.
 const MENTION: &str = "where it mentions";
+/// The title of the documentation of a built-in command.
+const REPLACED: &str = "which this mapping replaces";
 
 pub(super) struct Signs {
     pub kinds: Vec<Kind>,
@@ -111,7 +113,9 @@ impl Signs {
             [&command.doc].into_iter().chain(titles).find_map(|it| captured(OPERATOR, it));
         let halves =
             operator.and_then(|it| Some((it.clone(), command.name.strip_prefix(&it)?.to_owned())));
-        let wording = Wording::of(&described(command, halves.is_some()));
+        let described = described(command, halves.is_some());
+        let is_borrowed = described.related.iter().any(|it| it.own && matches(REPLACED, &it.title));
+        let wording = Wording::of(&described);
         let is_mapped = command.telling_name() != command.name;
         // Keys are no words.
         let name = if matches("[a-z]{4}", &wording.name) { &wording.name } else { "" };
@@ -127,7 +131,8 @@ impl Signs {
         } else if let Some(first) = by_summary.first().or(by_name.first()) {
             let leads = by_summary.is_empty() || leads_with_verb(&wording.opening);
             // The name may begin with a package's prefix that is a verb too.
-            let may_lead = by_name.is_empty() || is_mapped;
+            // A mapping may take over a built-in command's keys for some other purpose.
+            let may_lead = (by_name.is_empty() || is_mapped) && !is_borrowed;
             plain = (leads && may_lead || by_name.contains(first)).then_some(*first);
             // No other command is called so, and the docs of one tell of moving a bracket.
             plain = by_name.contains(&Slurp).then_some(Slurp).or(plain);

@@ -1,7 +1,7 @@
 //! The habits. To add one, add a row here, one to the table in `docs/auditing.md`, and a faulty
 //! command to `tests/editing/`.
 
-use caretcheck_core::{Abilities, COMMAND_LOOP, Command, Cursor};
+use caretcheck_core::{Abilities, COMMAND_LOOP, Command, Cursor, REGISTERS};
 
 use super::cases::*;
 use super::family::Relative;
@@ -117,8 +117,8 @@ const fn ignores(law: &'static str, kinds: &'static [Kind], never_mentions: &'st
         // An editor's own commands are what its options are for.
         needs: |command, _| !command.is_built_in,
         usual_share: Some(0.0),
-        is_excused: differ_as_options_may,
-        ..if_usual(law, kinds, &[no_selection, uncounted])
+        is_excused: same_exact_edit,
+        ..if_usual(law, kinds, &[uncounted])
     }
 }
 
@@ -127,6 +127,8 @@ pub(super) static HABITS: &[Row] = &[
     // Nothing is lost or doubled.
     Row { unless: "<ADDS>|<REMOVES>|<REORDERS>|indent|whitespace|expand[a-z]* abbrev", not: r"(,| and| then) (<ADDS>|<REMOVES>|reindent)",
         usual_share: Some(0.9), ..habit("text_unchanged", &[Motion, Selection, Kind::Copy], &[acted]) },
+    // Whatever its object may be, there is no doubt about the operator.
+    Row { needs: takes_an_object, usual_share: Some(0.0), ..habit("only_removes_visible", &[Deletion, Change], &[edited_visibly]) },
     Row { unless: "<ADDS>|comment|chang|becom|turn", usual_share: Some(0.9),
         ..habit("only_removes_visible", &[Deletion, Change], &[edited_visibly]) },
     Row { unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..habit("nothing_lost", &[Insertion, Duplication], &[edited, no_selection]) },
@@ -159,8 +161,12 @@ pub(super) static HABITS: &[Row] = &[
     Row { mentions: SELECTS, not: r"\bjoin|<LIST>", usual_share: Some(0.0),
         needs: |_, target| target.cursor == Cursor::BetweenCharacters,
         ..if_usual("keeps_unselected_lines", &[Comment, Case, Number, Encoding], &[edited, selects_whole_lines, once, no_prefix, edited_within_selection]) },
-    Row { name: "spares_registers", meaning: "the named registers stay as they were", never_mentions: r"\b(regist|macro|record)", usual_share: Some(0.0),
-        needs: |_, target| target.side.get("registers").is_some(), ..if_usual(r#"after.side("registers") == before.side("registers")"#, KNOWN, &[acted, seeks_nothing]) },
+    Row { name: "spares_registers", never_mentions: r"\b(regist|macro|record)", usual_share: Some(0.0),
+        needs: |_, target| target.side.get(REGISTERS).is_some(), ..if_usual("registers_unchanged", KNOWN, &[acted, seeks_nothing]) },
+    Row { never_mentions: r"\b(regist|macro|record)", usual_share: Some(0.0), needs: |command, _| !command.is_built_in,
+        ..if_usual("@law keeps_registers", ANY, &[seeks_nothing]) },
+    Row { mentions: SELECTS, not: r"<REMOVES>|\b(change|replace|rewrap|toggle|lines?)\b", usual_share: Some(0.3),
+        ..if_usual("wraps_selection", &[Surround], &[grew, selects_whole_pairs, selects_characters, uncounted, no_prefix]) },
     Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac", is_harmless: has_comment_end,
         ..if_usual("only_inserts_visible", &[Surround, Duplication, Comment], &[edited_visibly, grew]) },
     Row { name: "refuses_cleanly", meaning: "a refusal loses nothing", usual_share: Some(0.0), not: "<REMOVES>|<ADDS>|undo|redo|raise|splice",
@@ -173,7 +179,8 @@ pub(super) static HABITS: &[Row] = &[
     Row { usual_share: Some(0.97), unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..if_usual("nothing_lost", &[Other], &[edited, no_selection]) },
 
     // It does what its kind does.
-    Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape|occurrence", ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
+    Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape|occurrence", is_excused: copied,
+        ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
     Row { name: "removes", meaning: "it removes some text", not: r"\bleav(e|es|ing)\b", ..at_times("after.len < before.len", &[Deletion], &[edited]) },
     Row { name: "inserts", meaning: "it adds some text", ..at_times("after.len > before.len", &[Insertion, Duplication], &[edited, no_selection]) },
     Row { says: r"^[^.]*\b(select|mark|expand)|\. (select|mark|expand)", ..at_times("has_selection", &[Selection], &[acted, no_selection]) },
@@ -203,6 +210,10 @@ pub(super) static HABITS: &[Row] = &[
     Row { name: "selected_lines_moved_up", mentions: SELECTS, says: r"\b(up|above)\b", not: r"\b(down|below|duplicate|copy|page|relative|top|start)\b", usual_share: Some(0.7),
         ..if_usual("lines_moved_up", &[Reorder], &[selects_within_lines, once, has_a_line_above]) },
     Row { says: LINE, not: "comment", usual_share: Some(0.7), ..if_usual("lines_doubled", &[Duplication], &[no_selection, once, has_a_word, past_the_indent]) },
+    Row { name: "selected_lines_doubled", says: LINE, not: "comment", mentions: r"\b(all|whole|every) lines?\b[^.]*\b(region|selection)", usual_share: Some(0.0),
+        ..if_usual("lines_doubled", &[Duplication], &[selects_within_lines, once, has_a_word]) },
+    Row { name: "whole_lines_doubled", mentions: SELECTS, not: "comment", usual_share: Some(0.3),
+        ..if_usual("lines_doubled", &[Duplication], &[selects_up_to_a_line, once, has_a_word]) },
     Row { not: "sort|reverse|shuffle",
         ..if_usual("same_text_selected", &[Reorder], &[edited, selects_within_lines, once]) },
     Row { name: "selects_nothing", never_mentions: r"\b(mark|marks|select it|activates?)\b", plain: &[Reorder], plain_says: MOVES_LINES,
@@ -254,7 +265,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { is_harmless: repeats_differ_harmlessly, needs: counts, ..if_usual("@law repeats", &[Number], &[no_selection, edited]) },
     Row { says: r"\btoggle|comment.* uncomment", is_harmless: restored_but_for_line_ends, usual_share: Some(0.7),
         ..if_usual("@law toggles", &[Comment], &[stays_on_its_line, uncounted, no_prefix, by_whole_lines, only_added]) },
-    Row { says: r"\btoggle", not: "cycle", is_harmless: restored_but_for_space, ..if_usual("@law toggles", ANY, &[stays_put, only_added]) },
+    Row { says: r"\btoggle", not: "cycle", is_harmless: restored_but_for_space, is_excused: came_back_respelt, ..if_usual("@law toggles", ANY, &[stays_put, only_added]) },
     Row { relative: Some(Relative::Undoer), is_harmless: restored_but_for_space, usual_share: Some(0.6), ..if_usual("@law undone_by", ANY, &[stays_put]) },
     Row { relative: Some(Relative::Doer), is_harmless: restored_but_for_space, usual_share: Some(0.6), ..if_usual("@law undoes", ANY, &[stays_put]) },
     Row { is_harmless: agree_but_for_space, usual_share: Some(0.95), needs: |_, target| target.repeat.is_some(), ..if_usual("@law dot", EDITS, &[is_modal, ends_in_normal_mode]) },
@@ -276,9 +287,9 @@ pub(super) static HABITS: &[Row] = &[
     Row { mentions: r"\bvisual\b", is_harmless: none_edited, is_excused: same_visible_text,
         ..if_usual("@law either_end", EDITS, &[selects_whole_pairs, selects_within_lines, uncounted]) },
     Row { is_excused: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR,
-        ..if_usual("@law blank_edges", &[Duplication, Comment], &[once, has_a_word, within_lines, given_no_letters]) },
+        ..if_usual("@law blank_edges", &[Duplication, Comment], &[once, no_prefix, has_a_word, within_lines, given_no_letters]) },
     Row { is_excused: |runs| same_visible_text(runs) || may_be_read_otherwise(runs), needs: holds_lines, usual_share: Some(0.6), not: FAR,
-        ..if_usual("@law blank_edges", IN_PLACE, &[once, has_a_word, within_lines, has_no_comment_signs]) },
+        ..if_usual("@law blank_edges", IN_PLACE, &[once, no_prefix, has_a_word, within_lines, has_no_comment_signs]) },
     Row { is_excused: met_the_edge, needs: takes_an_object, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, within_one_object]) },
     Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
         ..if_usual("@law blank_edges", ANY, &[once, no_prefix, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
@@ -289,9 +300,13 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law indented", &[Comment], &[once, past_the_indent, within_lines, only_added]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
         never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
-        ..if_usual("@law indented", KNOWN, &[once, seeks_nothing, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", KNOWN, &[once, seeks_nothing, past_the_indent, selects_no_line_break]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
+    Row { says: r"\b((sub-?)?word|symbol)s?\b|\bcamel", not: r"\bchar(acter)?s?\b", never_mentions: SEARCHES, is_excused: same_edit_but_for_length,
+        ..if_usual("@law word_length", &[Motion, Selection, Deletion], &[once, no_selection]) },
+    Row { says: r"\b(sub-?)?words?\b|\bcamel", not: MORE_THAN_A_LINE, never_mentions: SEARCHES, is_harmless: kept_to_its_line, usual_share: Some(0.7),
+        ..if_usual("@law line_breaks", &[Motion], &[once, no_selection, has_no_empty_line, has_no_comment_signs]) },
     Row { says: LINE, not: r"\b(<LIST>|<BRACKET>|balanced|sort)", is_excused: same_edit,
         ..if_usual("@law signs", &[Reorder, Duplication, Comment], &[once, has_no_comment_signs]) },
     Row { not: r"\b(<FORWARD>|<BACKWARD>|back|<LIST>)\b", is_harmless: place_matters, is_excused: differ_in_blanks, usual_share: Some(0.3),
@@ -304,10 +319,12 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores ignorecase", ANY, "ignorecase|smartcase|case.(in)?sensitiv|search|pattern"),
     ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
     ignores("@law ignores gdefault", EDITS, "gdefault|substitut"),
-    ignores("@law ignores selection", ANY, "'selection'"),
+    Row { is_excused: differ_as_selections_may, ..ignores("@law ignores selection", ANY, "'selection'") },
+    ignores("@law ignores last-selection", ANY, r"\bgv\b|(last|previous) (visual|select)|reselect"),
+    ignores("@law ignores mappings", ANY, r"remap|(your|user'?s?|custom) (own )?(mapping|text.?object)"),
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.
     Row { unless: ASCII_ONLY, never_mentions: "rot13|alphabetic", not: COMPARES_WORDS, is_excused: same_edit_in_both_spellings, usual_share: Some(0.0), ..if_usual("@law accents", ANY, &[]) },
-    Row { unless: ASCII_ONLY, never_mentions: "rot13|alphabetic", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search|find|occurrence)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs]) },
+    Row { unless: ASCII_ONLY, never_mentions: "rot13|alphabetic", is_excused: same_edit_in_both_spellings, not: r"\b(up|down|above|below|vertical[a-z]*|search|find|occurrence)\b", ..if_usual("@law wide", ANY, &[has_no_word_signs, has_no_capitals]) },
 ];

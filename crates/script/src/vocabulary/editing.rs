@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use caretcheck_core::{CLIPBOARD, MODE, State, Value};
+use caretcheck_core::{CLIPBOARD, MODE, REGISTERS, State, Value};
 
 use super::{Property, around, folded, is_subsequence, line_number, same_items};
 use crate::reshape::{FAR_AFTER, FAR_BEFORE};
@@ -47,8 +47,10 @@ pub(super) const EDITING: &[Property] = properties! {
         let range = a.primary().range();
         visible(a.split_at(range.start).0).chain(visible(a.split_at(range.end).1)).eq(visible(b.text()))
     };
+    wraps_selection, "text is added only at the two ends of the selection, white space aside", wraps_selection;
     clipboard_has_removed, "the clipboard holds what was removed, white space aside", clipboard_has_removed;
     clipboard_unchanged, "the clipboard stays as it was", |a, b| a.side.get(CLIPBOARD) == b.side.get(CLIPBOARD);
+    registers_unchanged, "the named registers stay as they were", |a, b| a.side.get(REGISTERS) == b.side.get(REGISTERS);
     mode_unchanged, "the mode stays as it was", |a, b| a.side.get(MODE) == b.side.get(MODE);
 };
 
@@ -91,6 +93,16 @@ fn keeps_unselected_lines(before: &State, after: &State) -> bool {
     let last = range.end - usize::from(!range.is_empty());
     let tail = before.split_at(last).1.trim_start_matches(|c| c != '\n');
     after.text().strip_prefix(head).is_some_and(|rest| rest.ends_with(tail))
+}
+
+fn wraps_selection(before: &State, after: &State) -> bool {
+    let range = before.primary().range();
+    let parts =
+        [before.split_at(range.start).0, before.slice(range.clone()), before.split_at(range.end).1];
+    let [head, selected, tail] = parts.map(|it| visible(it).collect::<String>());
+    let all: String = visible(after.text()).collect();
+    let middle = all.strip_prefix(&head).and_then(|rest| rest.strip_suffix(&tail));
+    middle.is_some_and(|middle| middle.contains(&selected))
 }
 
 fn skips_no_word(before: &State, after: &State) -> bool {
@@ -244,6 +256,12 @@ mod tests {
     #[test]
     fn selections_grow_or_go() {
         check("selection_grows", "a^b|c", &["^abc|", "a^b|c"], &["ab^c|"]);
+        check(
+            "wraps_selection",
+            "a ^b|c",
+            &["a |(b)c", "a <i>\n b\n</i>|c"],
+            &["a |(bc)", "|(a b)c"],
+        );
         check("removes_selection", "a ^b| c", &["a |c"], &["a |", "a b| c"]);
     }
 

@@ -148,10 +148,11 @@ impl Writer<'_> {
         }
         let second = self.word();
         let (initial, rest) = second.split_at(second.chars().next().map_or(0, char::len_utf8));
-        match self.one_of(&["", "", "_", "-"]) {
-            "" => [first, &initial.to_uppercase(), rest].concat(),
+        let name = match self.one_of(&["", "", "_", "-", "_x_"]) {
+            "" => return [first, &initial.to_uppercase(), rest].concat(),
             joint => [first, joint, second].concat(),
-        }
+        };
+        if self.random.random_bool(0.25) { name.to_uppercase() } else { name }
     }
 
     fn word(&mut self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use caretcheck_core::{Case, MODE, Selection, State, Step, Value};
+use caretcheck_core::{Case, Cursor, MODE, REGISTERS, Selection, State, Step, Value};
 use caretcheck_script::reshape;
 
 use super::first_run::FirstRun;
@@ -20,6 +20,12 @@ pub(super) static VARIATION_LAWS: &[Relation] = &[
         assertion: "condensed(after) == condensed(first)", runs: |run| reshaped(run, reshape::indented) },
     Relation { name: "signs", meaning: "brackets and operators agree with `+`",
         assertion: "with_plain_signs(after) == with_plain_signs(first)", runs: |run| reshaped(run, reshape::with_plain_signs) },
+    Relation { name: "word_length", meaning: "a word of one letter counts as a longer one does",
+        assertion: "undoubled(after) == undoubled(first)", runs: |run| reshaped(run, reshape::with_longer_words) },
+    Relation { name: "line_breaks", meaning: "it stops at the same place after a line break as after a space",
+        assertion: "after.point == first.point", runs: |run| reshaped(run, reshape::on_one_line) },
+    Relation { name: "keeps_registers", meaning: "the named registers keep their text and kind",
+        assertion: "registers_unchanged", runs: with_full_registers },
     Relation { name: "either_end", meaning: "a selection gives the same text with the caret at either end",
         assertion: "after.text == first.text", runs: turned_round },
     Relation { name: "anywhere_in_word", meaning: "it does the same at the edge of a word as within it",
@@ -114,14 +120,31 @@ fn selected_by_its_motion(run: &FirstRun) -> Option<Vec<Case>> {
 
 fn under_both_settings(run: &FirstRun) -> Option<Vec<Case>> {
     let option = run.abilities.options.iter().find(|option| option.name == run.others[0])?;
-    // Keys would be text while typing, and the option may change what a selection is.
-    let mode = run.seen.before().side.get(MODE).and_then(Value::as_text);
-    if option.is_typed && mode != Some("normal") {
-        return None;
-    }
+    let mode = run.seen.before().side.get(MODE).and_then(Value::as_text).unwrap_or_default();
+    // Keys would be text while typing. A selection is left and taken up again, unless the option changes it.
+    let (leave, resume) = match mode {
+        _ if !option.is_typed || mode == "normal" => ("", ""),
+        "visual" | "visual-line" if !option.name.contains("selection") => ("<Esc>", "gv"),
+        _ => return None,
+    };
     let step = if option.is_typed { Step::Keys } else { Step::Eval };
+    let texts = run.seen.step().args().iter().filter_map(Value::as_text);
+    let typed: String = texts.chain([run.command.name.as_str()]).collect();
+    let untyped: String = option.keys.chars().filter(|key| !typed.contains(*key)).collect();
     let after = |setting: &str| {
-        run.variant(run.start().clone(), vec![step(setting.into()), run.seen.step().clone()])
+        let setting = [leave, &setting.replace("{keys}", &untyped), resume].concat();
+        let setting = (!setting.is_empty()).then(|| step(setting));
+        let steps = setting.into_iter().chain([run.seen.step().clone()]);
+        run.variant(run.start().clone(), steps.collect())
     };
     Some(option.settings.map(after).into())
+}
+
+/// In Vim. The first and the last are those that code most often borrows. A kind is lost if only the text is put back.
+fn with_full_registers(run: &FirstRun) -> Option<Vec<Case>> {
+    run.abilities.side.get(REGISTERS).filter(|_| run.abilities.cursor == Cursor::OnCharacter)?;
+    let register = |name: &str| Value::List(vec![name.into(), "block".into(), "a\nb".into()]);
+    let mut start = run.start().clone();
+    start.side.set(REGISTERS, Value::List(["a", "z"].map(register).into()));
+    run.acted().then(|| vec![run.variant(start, vec![run.seen.step().clone()])])
 }

@@ -56,8 +56,8 @@ pub(super) const DRIVER: Driver = Driver {
 
 #[rustfmt::skip]
 const OPTIONS: &[EditorOption] = &[
-    EditorOption { name: "case-fold-search", settings: ["(setq case-fold-search t)", "(setq case-fold-search nil)"], is_typed: false },
-    EditorOption { name: "kill-whole-line", settings: ["(setq-local kill-whole-line nil)", "(setq-local kill-whole-line t)"], is_typed: false },
+    EditorOption { name: "case-fold-search", settings: ["(setq case-fold-search t)", "(setq case-fold-search nil)"], keys: "", is_typed: false },
+    EditorOption { name: "kill-whole-line", settings: ["(setq-local kill-whole-line nil)", "(setq-local kill-whole-line t)"], keys: "", is_typed: false },
 ];
 
 const ARGS: &[&str] =

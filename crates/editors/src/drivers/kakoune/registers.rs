@@ -1,10 +1,8 @@
 //! Registers as side state. Each holds a list of texts, one for each selection that filled it.
 
-use caretcheck_core::{CLIPBOARD, Side, Value};
+use caretcheck_core::{CLIPBOARD, REGISTERS, Side, Value};
 
 use super::records::quote;
-
-pub(super) const REGISTERS: &str = "registers";
 
 /// Beside `"`, in the order in which they are reported.
 const NAMES: &str = "abcdefghijklmnopqrstuvwxyz@^/|";

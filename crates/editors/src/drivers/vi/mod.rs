@@ -31,10 +31,16 @@ pub(super) const OPTIONS: &[EditorOption] = &[
     option("gdefault", [":set nogdefault<CR>", ":set gdefault<CR>"]),
     option("selection", [":set selection=inclusive<CR>", ":set selection=exclusive<CR>"]),
     option("virtualedit", [":set virtualedit=<CR>", ":set virtualedit=all<CR>"]),
+    option("last-selection", ["", "<C-V><Esc>"]),
+    EditorOption { keys: "hjklwbe0$^_%GvVdcypPxsiao", ..option("mappings", ["", MAP_KEYS]) },
 ];
 
+/// Makes an Escape of each key that has no mapping.
+const MAP_KEYS: &str = ":for k in split('{keys}', '\\zs') | if maparg(k) == '' \
+    | exe 'noremap <lt>buffer>' k '<lt>Esc>' | endif | endfor<CR>";
+
 const fn option(name: &'static str, settings: [&'static str; 2]) -> EditorOption {
-    EditorOption { name, settings, is_typed: true }
+    EditorOption { name, settings, keys: "", is_typed: true }
 }
 
 /// A regular expression that is compiled when it is first used.

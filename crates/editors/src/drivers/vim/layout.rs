@@ -4,11 +4,10 @@
 
 use std::borrow::Cow;
 
-use caretcheck_core::{CLIPBOARD, MODE, Selection, Side, State, Value};
+use caretcheck_core::{CLIPBOARD, MODE, REGISTERS, Selection, Side, State, Value};
 use serde::{Deserialize, Serialize};
 
 pub(super) const CLIPBOARD_KIND: &str = "clipboard-kind";
-pub(super) const REGISTERS: &str = "registers";
 
 /// A row and a byte column, both from 1.
 pub(super) type Place = (usize, usize);
