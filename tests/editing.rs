@@ -55,6 +55,10 @@ fn each_bug_is_a_suspect_that_flips_into_a_test_of_the_fix() {
             ("xy_hop_word", "skips_no_word"),
             ("xy_comment_line", "@law indented"),
             ("xy_slurp", "refuses_cleanly"),
+            ("xy_delete_last_word", "@law word_length"),
+            ("xy_previous_word", "@law line_breaks"),
+            ("xy_quote", "wraps_selection"),
+            ("xy_duplicate", "selected_lines_doubled"),
         ],
     );
     project.run(&["test", "findings"]).exits(0);
@@ -106,19 +110,25 @@ fn an_operator_that_is_cancelled_or_has_no_object_changes_nothing() {
 }
 
 #[test]
-fn a_mapping_leaves_the_clipboard_alone_and_ignores_the_users_options() {
+fn a_mapping_leaves_the_registers_alone_and_ignores_the_users_settings() {
     let Some(_) = editor("nvim") else { return };
     for faulty in [true, false] {
         let plugin =
             include_str!("editing/plugin.lua").replace("vim.g.faulty", &faulty.to_string());
         let project = Project::with(&[("plugin.lua", &plugin)]);
-        let args = ["audit", "nvim", "gl", "gb", "--load", "plugin.lua", "--cases", "1000"];
-        let report = project.run(&[&args[..], &["--seed", "1", "--json"]].concat()).json();
-        let causes = report["findings"].as_array().unwrap().iter().map(|it| &it["cause"]);
-        let expected = ["clipboard_unchanged", "@law ignores gdefault"];
-        let found = causes.filter(|cause| expected.iter().any(|it| cause == it)).count();
-        assert_eq!(found, if faulty { 2 } else { 0 }, "{}", report["findings"]);
+        let args = ["nvim", "Q?", "--load", "plugin.lua", "--cases", "1000"];
+        let report = audit(&project, &args, i32::from(faulty));
         if faulty {
+            check_found(
+                &report,
+                &[
+                    ("Ql", "clipboard_unchanged"),
+                    ("Qb", "@law ignores gdefault"),
+                    ("Qm", "@law ignores mappings"),
+                    ("Qr", "@law keeps_registers"),
+                    ("Qv", "@law ignores last-selection"),
+                ],
+            );
             project.run(&["test", "findings"]).exits(0);
         }
     }
@@ -169,7 +179,9 @@ fn a_type_error_is_a_refusal_where_emacs_uses_it_as_one() {
     let Some(_) = editor("emacs") else { return };
     let package = "(defun hop-dashes (n) (interactive \"p\") (insert (make-string n ?-)))
         (defun hop-pad (n) (interactive \"p\") (insert (make-string (- n 9) ?-)))
-        (defun hop-indent () (interactive) (emacs-lisp-mode) (indent-sexp))";
+        (defun hop-indent () (interactive) (emacs-lisp-mode) (indent-sexp))
+        (defun hop-column (&rest _) (1+ nil))
+        (defun hop-align () (interactive) (emacs-lisp-mode) (setq-local lisp-indent-function #'hop-column) (indent-sexp))";
     let project = Project::with(&[("hop.el", package)]);
     let run = |args: &[&str]| {
         project.run(&[&["try", "emacs", "--load", "hop.el", "--json"], args].concat()).stdout
@@ -177,6 +189,7 @@ fn a_type_error_is_a_refusal_where_emacs_uses_it_as_one() {
     assert!(run(&["|", "hop-dashes", "-1"]).contains("signal"));
     assert!(run(&["|", "hop-pad", "1"]).contains("crash"));
     assert!(run(&["))|(a\\nb)", "hop-indent"]).contains("signal"));
+    assert!(run(&["|(a\\nb)", "hop-align"]).contains("crash"));
 }
 
 #[test]

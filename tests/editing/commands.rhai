@@ -214,3 +214,33 @@ fn xy_slurp() {
     this.insert(end, ")");
     this.delete(close, close + 1);
 }
+
+/// Delete a word backward.
+fn xy_delete_last_word() {
+    let start = this.word_start(this.point);
+    let is_short = this.slice(start, this.point) == "b ";
+    this.delete(if faulty() && is_short { start + 1 } else { start }, this.point);
+}
+
+/// Go back a word.
+fn xy_previous_word() {
+    let start = this.word_start(this.point);
+    let end = this.word_end(start);
+    let is_last = this.slice(start, this.point).ends_with("b\n");
+    this.point = if faulty() && is_last { end } else { start };
+}
+
+/// Surround the region with tildes.
+fn xy_quote() {
+    let range = this.selection;
+    let is_cut = faulty() && this.selected.ends_with("b") && range.end > range.start + 1;
+    this.insert(if is_cut { range.end - 1 } else { range.end }, "~");
+    this.insert(range.start, "~");
+}
+
+/// Duplicate the line. All lines that the region touches are taken.
+fn xy_duplicate() {
+    let end = this.line_end(this.selection.end);
+    let start = this.line_start(if faulty() { this.selection.end } else { this.selection.start });
+    this.insert(end, "\n" + this.slice(start, end));
+}

@@ -26,7 +26,7 @@ map("o", "iq", "A query", function()
   return faulty and "<Cmd>let g:no_query = 1<CR>" or "<Esc>"
 end, true)
 
-map("n", "gl", "Duplicate the line", function()
+map("n", "Ql", "Duplicate the line", function()
   if faulty then
     vim.cmd("normal! yyp")
   else
@@ -34,10 +34,27 @@ map("n", "gl", "Duplicate the line", function()
   end
 end)
 
-map("n", "gb", "Join the first two words", function()
+map("n", "Qb", "Join the first two words", function()
   if faulty then
     vim.cmd("keeppatterns s/ /_/e")
   else
     vim.fn.setline(".", (vim.fn.getline("."):gsub(" ", "_", 1)))
   end
+end)
+
+map("n", "Qm", "Go to the start of the line", function()
+  vim.cmd(faulty and "normal 0" or "normal! 0")
+end)
+
+map("n", "Qr", "Upcase the line", function()
+  local old = vim.fn.getreg("z")
+  vim.fn.setline(".", vim.fn.toupper(vim.fn.getline(".")))
+  if faulty then
+    vim.fn.setreg("z", old)
+  end
+end)
+
+map("n", "Qv", "Insert a dash", function()
+  local is_block = faulty and vim.fn.visualmode() == "\22"
+  vim.fn.setline(".", vim.fn.getline(".") .. (is_block and "- -" or "-"))
 end)

@@ -320,8 +320,8 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
     ignores("@law ignores gdefault", EDITS, "gdefault|substitut"),
     Row { is_excused: differ_as_selections_may, ..ignores("@law ignores selection", ANY, "'selection'") },
-    ignores("@law ignores last-selection", ANY, r"\bgv\b|(last|previous) (visual|select)|reselect"),
-    ignores("@law ignores mappings", ANY, r"remap|(your|user'?s?|custom) (own )?(mapping|text.?object)"),
+    Row { meaning: "an earlier selection changes nothing", ..ignores("@law ignores last-selection", ANY, r"\bgv\b|(last|previous) (visual|select)|reselect") },
+    Row { meaning: "the user's own mappings change nothing", ..ignores("@law ignores mappings", ANY, r"remap|(your|user'?s?|custom) (own )?(mapping|text.?object)") },
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
     // Letters beyond ASCII. Of the habits that one case breaks the first is reported, so these come last.

@@ -18,10 +18,10 @@ pub(crate) fn trials() -> Vec<Trial> {
         what_commands_read_and_need_is_learned, answers_and_prefixes_are_given,
         run_can_use_the_command_loop, crashes_have_a_place, a_recursion_has_one_place,
         warnings_are_passed_on, a_compiled_file_is_used_only_while_fresh,
-        a_compiled_file_keeps_its_coverage);
+        a_compiled_file_keeps_its_coverage, what_only_goes_on_with_another_command_is_excluded);
     all.extend(trials!(needing("paredit"); paredit_gets_its_mode_and_language));
     all.extend(trials!(needing("expand-region"); expand_region_is_found_by_its_files));
-    all.extend(trials!(needing("evil"); evil_commands_are_whole));
+    all.extend(trials!(needing("evil"); evil_commands_are_whole, an_operator_may_read_a_key_too));
     all
 }
 
@@ -70,6 +70,17 @@ fn settings_are_proposed() {
     assert_eq!(excluded, ["tack-help", "tack-mode", "tack-store", "tack-split"]);
     let names = loaded(&mut *open(tack(), &["(defun later () (interactive))"]));
     assert_eq!((names.len(), &*names[0]), (14, "later"), "{names:?}");
+}
+
+fn what_only_goes_on_with_another_command_is_excluded() {
+    let folder = tempfile::tempdir().unwrap();
+    let package = "(defvar-local hop-from nil)
+        (defun hop () (interactive) (setq hop-from (point)) (end-of-line) (set-transient-map (make-keymap)))
+        (defun hop-back () (interactive) (goto-char hop-from))
+        (defun hop-wrongly () (interactive) (goto-char 'end))";
+    write_aged(&folder.path().join("hop.el"), package, 0);
+    let excluded: Vec<_> = propose(folder.path().join("hop.el")).exclude.into_values().collect();
+    assert_eq!(excluded, [["hop-back"]]);
 }
 
 fn a_missing_library_is_named() {
@@ -203,6 +214,19 @@ fn evil_commands_are_whole() {
     );
     let repeated = [run("evil-delete 2 :keys w"), Step::Keys(".".into())];
     check(&mut *evil, &[(case("|a b c d e", repeated), "|e clipboard=\"c d \"")]);
+}
+
+fn an_operator_may_read_a_key_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let package = "(require 'evil) (evil-mode 1)
+        (evil-define-operator hop-flag (start _end) (interactive \"<r>\")
+          (let ((flag (read-char))) (goto-char start) (insert flag)))";
+    write_aged(&folder.path().join("hop.el"), package, 0);
+    let loads = vec![debian("evil").unwrap(), folder.path().join("hop.el")];
+    let launch = Launch { loads, ..Launch::default() };
+    let mut evil = driver_named("emacs").unwrap().open(None, &launch).unwrap();
+    let learned = learned(&mut *evil, &["hop-flag"]).remove(0);
+    assert!(learned.contains("keys, motion, char)"), "{learned}");
 }
 
 /// Writes a Lisp file that seems this many seconds old.

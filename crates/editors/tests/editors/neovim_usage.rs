@@ -62,6 +62,7 @@ const READERS: &str = r#"
     map('n', 'Qe', function() if fn.getline('.') ~= '' then prepend(key()) end end)
     map('n', 'Ql', function() prepend(fn.input('Name: ')) end)
     map('n', 'Qf', 'f')
+    map('n', 'Qk', function() repeat until key() == ',' prepend(',') end)
     map('n', 'Qo', 'o')
     map('n', 'Qq', '<Cmd>qall!<CR>')
     map('n', 'Qr', ';')
@@ -80,6 +81,7 @@ fn what_a_mapping_reads_is_found_by_running_it() {
             "Qc(count, char, char2) normal",
             "Qe(count, nothing, char) normal",
             "Qf(count, char) normal",
+            "Qk(count, char) normal",
             "Ql(count, line) normal",
             "Qm(count, motion, char) normal visual visual-line visual-block",
             "Qo(count) normal",
