@@ -112,6 +112,9 @@ fn prose_makes_claims() {
 #[test]
 fn exceptions_and_unclear_wording_take_claims_back() {
     for (name, doc, expected) in [
+        ("tidy", "Sort the line.", ""),
+        ("title", "Insert a heading of the first level.", ""),
+        ("cell", "Move to the next cell of the table.", ""),
         (
             "next_blank",
             "Move to the next blank line, wrapping around at the end.",

@@ -174,10 +174,10 @@ impl Command {
         args.get(index).filter(|prefix| is_prefix && prefix.as_int().is_none_or(|n| n < 1))
     }
 
-    /// Its name, or for keys the name that they are mapped to, which tells more.
+    /// Its name, or for keys the name that they are mapped to, which tells more. A `<Plug>` name is no keys.
     pub fn telling_name(&self) -> &str {
         let mapped = self.related.iter().find(|doc| doc.title == RelatedDoc::MAPPED_TO);
-        mapped.map_or(&self.name, |doc| &doc.text)
+        mapped.filter(|_| !self.name.starts_with("<Plug>")).map_or(&self.name, |doc| &doc.text)
     }
 
     /// The place of the `count` parameter.

@@ -41,7 +41,7 @@ pub use panics::catch_panic;
 pub use state::{Selection, State};
 pub use syntax::Syntax;
 pub use target::{Abilities, Cursor, EditorOption, Event, OpenTarget, Statement, Target, run_all};
-pub use value::{CLIPBOARD, COMMAND_LOOP, MODE, REGISTERS, Side, Value};
+pub use value::{CLIPBOARD, CLIPBOARD_KIND, COMMAND_LOOP, MODE, REGISTERS, Side, Value};
 
 /// A hash that is the same on every platform and in every release (FNV-1a), for seeds and file names.
 pub fn stable_hash(text: &str) -> u64 {

@@ -8,6 +8,8 @@ use crate::chars;
 
 /// The side-state key for what a paste would insert.
 pub const CLIPBOARD: &str = "clipboard";
+/// The side-state key for whether Vim's clipboard holds characters, lines or a block.
+pub const CLIPBOARD_KIND: &str = "clipboard-kind";
 /// The side-state key for a modal editor's mode.
 pub const MODE: &str = "mode";
 /// The side-state key for the named registers, whose form is each editor's own.

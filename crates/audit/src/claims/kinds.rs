@@ -44,7 +44,7 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: LineMove,
         says: r"^(move|drag|shift|swap|transpose|exchange|interchange|sort|reverse|shuffle|rotate)s? (the order of )?<WHICH>(selected |two )?lines?\b",
         named: r"^((move|drag) lines? (up|down)|(swap|transpose|sort|reverse|shuffle) lines?( up| down)?)$",
-        unless: r"indent|unique|duplicate|^[^.]*\b(left|right|columns?|characters|words|letters|text)\b|\bline's|<ADDS>|<REMOVES>",
+        unless: r"indent|unique|duplicate|^[^.]*\b(left|right|columns?|characters|words|letters|text)\b|\bline's|^(sort|reverse|shuffle)s? <WHICH>line\b|<ADDS>|<REMOVES>",
     },
     KindPattern {
         kind: Transposition,
@@ -80,12 +80,12 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: Insertion,
         says: r"^(insert|type|duplicate|surround|enclose|paste)s?\b|^(append|prepend)s? an? |^wraps? (the )?(selection|region|word)\b[^,]* (in|with)\b|^opens? (a|an) (new |empty |blank )*line\b",
         named: r"^(duplicate (<UNIT>|region|selection)|open line( above| below)?|insert (char|text|str|string|newline))$",
-        unless: r"<REMOVES>|\b(replac|overwrit|overtyp|convert|expan|abbrev|fill|chang|toggl|swap|mov(e|es|ed|ing) (the|it|them)|normali)",
+        unless: r"<REMOVES>|\b(replac|overwrit|overtyp|convert|expan|abbrev|fill|chang|toggl|swap|mov(e|es|ed|ing) (the|it|them)|normali|markup|head(er|ing))",
     },
     KindPattern {
         kind: Motion,
         says: r"^<MOVE>( caret)?( (just|vertically|horizontally|directly))? (to|<FORWARD>|<BACKWARD>|back|over|past|by|across|onto|out|into|after|before|<AMOUNT> <UNIT>)\b|^<MOVE> caret\b|^(put|place)s? caret\b|^(find|search)[^,;]* and (<MOVE>|puts?|places?) caret\b|^(forward|backward)s? (to|one|\[count\])|^to (the|\[count\])|^\[count\] <UNIT> (<FORWARD>|<BACKWARD>|to the)\b",
         named: r"^((move|go|goto|jump|skip|cursor) )?((to|the|of|by|forwards?|backwards?|back|next|prev|previous|start|beginning|end|buffer|indentation|<UNIT>) )*(forwards?|backwards?|next|prev|previous|start|beginning|end)( (to|of|start|beginning|end|buffer|thing|string|function|statement|whitespace|<LIST>|<BRACKET>|<UNIT>))*$|^((move|go|cursor) (char |cursor )?|(char|word) )(left|right)$",
-        unless: r"<ADDS>|<REMOVES>|<REORDERS>|history|\b(along|with it)\b|, (acts?|behaves?) (as|like) `",
+        unless: r"<ADDS>|<REMOVES>|<REORDERS>|history|\b(along|with it|table)\b|, (acts?|behaves?) (as|like) `",
     },
 ];

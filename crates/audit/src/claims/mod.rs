@@ -16,7 +16,7 @@ use caretcheck_search::{CLAIM, Rule};
 
 use kinds::{KINDS, Kind};
 use table::{CLAIMS, Claim, STATEMENTS, Scope};
-pub(crate) use wording::{Wording, captured, matches, place_of};
+pub(crate) use wording::{Wording, captured, matches, place_of, replaced};
 
 /// The claims that are also checked with a negative prefix argument.
 const HOLD_BOTH_WAYS: &[&str] =

@@ -202,7 +202,9 @@ pub(super) const CLAIMS: &[Claim] = &[
     // A region may hold parts of lines, and with one line there is nothing to move.
     Claim {
         unless_first: r"\bin (the )?region\b",
-        when: Some("before.line_count > 1 && !__only_reindented"),
+        when: Some(
+            "before.line_count > 1 && !__only_reindented && (before.anchor == () || !same_visible_characters)",
+        ),
         meaning: "a text of several lines keeps the same lines",
         ..claim(&[LineMove], "same_lines", Scope::WithinLines)
     },

@@ -174,7 +174,7 @@ pub(crate) fn captured(pattern: &'static str, text: &str) -> Option<String> {
     with_regex(pattern, |regex| Some(regex.captures(text)?.get(1)?.as_str().to_owned()))?
 }
 
-fn replaced(pattern: &'static str, text: &str, with: &str) -> String {
+pub(crate) fn replaced(pattern: &'static str, text: &str, with: &str) -> String {
     with_regex(pattern, |regex| regex.replace_all(text, with).into_owned())
         .unwrap_or_else(|| text.to_owned())
 }

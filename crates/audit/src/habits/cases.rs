@@ -263,6 +263,12 @@ pub(super) fn past_the_indent(_: &Command, seen: &Observation) -> bool {
     !behind.rsplit('\n').next().unwrap_or_default().trim().is_empty()
 }
 
+/// In these languages, a heading or an item that is indented is something else.
+pub(super) fn may_be_indented(_: &Command, seen: &Observation) -> bool {
+    let language = seen.before().syntax().language.as_deref().unwrap_or_default();
+    !["markdown", "gfm", "org", "outline", "rst", "asciidoc", "adoc"].contains(&language)
+}
+
 /// Commands differ on whether a selection that ends at the start of a line takes that line.
 pub(super) fn selects_within_lines(command: &Command, seen: &Observation) -> bool {
     // A selection of whole lines is reported wider than it was put.

@@ -1,12 +1,13 @@
 //! The exceptions to a habit that are harmless.
 
-use caretcheck_core::{CLIPBOARD, Outcome, State};
+use caretcheck_core::{CLIPBOARD, CLIPBOARD_KIND, Outcome, State};
 use caretcheck_script::reshape::{
     condensed, spanning, undoubled, with_ascii, with_narrow, with_plain_signs,
 };
 use caretcheck_search::Observation;
 
 use super::cases::{mode, visible};
+use crate::claims::matches;
 
 /// The runs that a law compares, or the one run of any other habit.
 type Runs<'a> = [&'a Observation];
@@ -76,11 +77,11 @@ pub(super) fn stayed_in_the_indent(runs: &Runs) -> bool {
     })
 }
 
-/// To comment out the end of a comment, a command must disguise it, and may use digits for that.
-pub(super) fn has_comment_end(runs: &Runs) -> bool {
+/// To comment out a block comment's marker, a command must disguise it, and may use digits for that.
+pub(super) fn has_block_marker(runs: &Runs) -> bool {
     runs.iter().any(|run| {
-        let mut ends = run.before().syntax().comments.iter().map(|(_, end)| end);
-        ends.any(|end| end != "\n" && run.before().text().contains(end.as_str()))
+        let blocks = run.before().syntax().comments.iter().filter(|(_, end)| end != "\n");
+        blocks.flat_map(|(start, end)| [start, end]).any(|it| run.before().text().contains(it))
     })
 }
 
@@ -132,6 +133,53 @@ pub(super) fn same_edit_in_both_spellings(runs: &Runs) -> bool {
 pub(super) fn copied(runs: &Runs) -> bool {
     let clipboard = |state: &State| state.side.get(CLIPBOARD).cloned();
     runs.iter().all(|run| run.after().is_some_and(|it| clipboard(it) != clipboard(run.before())))
+}
+
+/// Vim's operators go to the start of their text even when they only take note of it, as the first of two exchanges does.
+pub(super) fn only_stepped_back(runs: &Runs) -> bool {
+    runs.iter().all(|run| {
+        let (before, Some(after)) = (run.before(), run.after()) else { return false };
+        let start = before.primary().range().start;
+        after.cursor_covers_character()
+            && after.caret() <= start
+            && !before.slice(after.caret()..start).contains('\n')
+    })
+}
+
+/// "Move the item down" may speak of the text.
+pub(super) fn moved_text(runs: &Runs) -> bool {
+    let sorted = |state: &State| {
+        let mut all: Vec<char> = visible(state).chars().collect();
+        all.sort_unstable();
+        all
+    };
+    runs.iter().all(|run| {
+        let (before, Some(after)) = (run.before(), run.after()) else { return false };
+        visible(before) != visible(after) && sorted(before) == sorted(after)
+    })
+}
+
+/// `|aB` becomes `|b`: what is left of a name keeps its style.
+pub(super) fn removed_but_for_case(runs: &Runs) -> bool {
+    runs.iter().all(|run| {
+        let (before, Some(after)) = (run.before(), run.after()) else { return false };
+        let (head, tail) = after.split_at(after.caret());
+        let mut rest = tail.chars();
+        let Some(first) = rest.next().filter(char::is_ascii_lowercase) else { return false };
+        let kept = format!("{}{}", first.to_ascii_uppercase(), rest.as_str());
+        before.text().strip_prefix(head).is_some_and(|it| it.ends_with(&kept) && it != kept)
+    })
+}
+
+/// The clipboard then has the block's lines in a form of its own.
+pub(super) fn took_a_block(runs: &Runs) -> bool {
+    let is_block = |state: &State| state.side.get(CLIPBOARD_KIND) == Some(&"block".into());
+    runs.iter().any(|run| run.after().is_some_and(is_block))
+}
+
+/// `09` and one more is `10`, which no longer shows that it was padded.
+pub(super) fn had_a_leading_zero(runs: &Runs) -> bool {
+    runs.iter().any(|run| matches(r"(^|[^0-9])0[0-9]", run.trace().start.text()))
 }
 
 /// Such as the brackets of an empty list, which nobody would yank.

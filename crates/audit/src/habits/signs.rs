@@ -2,7 +2,7 @@
 
 use caretcheck_core::{Command, RelatedDoc};
 
-use crate::claims::{Wording, captured, matches, place_of};
+use crate::claims::{Wording, captured, matches, place_of, replaced};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -62,7 +62,7 @@ const VERBS: &[(Kind, &str)] = &[
         Selection,
         r"\b(select|mark)s?\b|\b(expand|extend|grow|contract|shrink)s? (the )?(selected )?(region|selection)|\btext ?obj",
     ),
-    (Motion, r"\b<MOVE>\b|\bmotion\b"),
+    (Motion, r"\b<MOVE>\b|\bmotion\b($|[^}])"),
     (
         Other,
         r"\b(toggle|cycle|switch|scroll|show|display|run|call|execute|eval|evaluate|replace|change|convert|turn|make|complete|undo|redo|repeat|set|put|yank|fill|format|raise|squeeze|find|open|visit)s?\b",
@@ -83,6 +83,8 @@ const CONDITIONAL: &str = r"^(when|if|unless)\b";
 const MOVES_A_UNIT: &str = r"\bmove <UNIT>\b";
 /// Such as "FooBar format", which has no verb.
 const NAMES_A_FORMAT: &str = r"^\S+ format$";
+/// Such as `hop#wrap(mode, reverse)`, whose words are only the names of a function and its arguments.
+const SIGNATURE: &str = r"\S+#\w+\([^)]*\)";
 /// Only a later use of it may do the work.
 const TWO_USES: &str = r"\b(first|second) (use|invocation)\b";
 /// The title of a passage that only names the command.
@@ -116,7 +118,7 @@ impl Signs {
         let described = described(command, halves.is_some());
         let is_borrowed = described.related.iter().any(|it| it.own && matches(REPLACED, &it.title));
         let wording = Wording::of(&described);
-        let is_mapped = command.telling_name() != command.name;
+        let is_mapped = command.related.iter().any(|doc| doc.title == RelatedDoc::MAPPED_TO);
         // Keys are no words.
         let name = if matches("[a-z]{4}", &wording.name) { &wording.name } else { "" };
         let lead = format!("{name}. {}", wording.opening);
@@ -157,10 +159,11 @@ impl Signs {
         kinds.extend(kinds.is_empty().then_some(Other));
         let related = command.related.iter().map(|doc| doc.text.to_lowercase());
         let related = related.chain(command.modes.iter().cloned());
+        let own = format!("{}\n{}", if is_mapped { name } else { "" }, command.doc.to_lowercase());
         Self {
             kinds,
             plain,
-            all: related.fold(command.doc.to_lowercase(), |all, text| all + "\n" + text.as_str()),
+            all: related.fold(own, |all, text| all + "\n" + text.as_str()),
             whole: format!("{name}. {}", wording.whole),
             speaks_of_pairs: matches(
                 r"\b(<LIST>|<BRACKET>|pairs?|balanced?|slurp|barf|splice)\b",
@@ -200,6 +203,7 @@ fn described(command: &Command, has_operator: bool) -> Command {
 
 /// In the order in which they stand.
 fn verbs(text: &str) -> Vec<Kind> {
+    let text = &replaced(SIGNATURE, text, "");
     let mut found: Vec<_> =
         VERBS.iter().filter_map(|(kind, verb)| Some((place_of(verb, text)?, *kind))).collect();
     found.sort_by_key(|(place, _)| *place);

@@ -74,7 +74,7 @@ const SIMPLE_UNIT: &str = r"\b(char|character|(sub-?)?word|line|sentence|paragra
 const SMALL_UNIT: &str =
     r"\b(char|character|(sub-?)?word|symbol|line|sentence|sexp|expression|argument)s?\b";
 const MORE_THAN_A_LINE: &str = r"\b(<LIST>|<BRACKET>|sentence|paragraph|buffer|file|all|every|block|defun|function|comment|string|pair|structure|balanced|indent[a-z]*|page|screen|window|column|region|until|to (the )?(next |previous )?char[a-z]*)s?\b";
-const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|until|killing|goto|go to line)s?\b";
+const FAR: &str = r"\b(buffer|file|the text|input|document|all|every|everything|entire|page|screen|window|top|bottom|first|last|position|mark|search|match[a-z]*|find|occurrence|defun|function|block|section|heading|headline|until|killing|goto|go to line)s?\b";
 /// Only some words are respelt, so those that were alike may no longer be.
 const COMPARES_WORDS: &str =
     r"\b(search|find|occurrence|complet|uniq|duplicates?\b.*\b<DELETE>|<DELETE>.*\bduplicate)";
@@ -82,7 +82,7 @@ const SELECTS: &str = r"\b(region|selection|selected|visual)";
 const SEARCHES: &str = r"\b(search|occurrence)";
 const COUNTS: &str =
     r"\[count\]|\b(count|arg|n) (times|<UNIT>)\b|\b(that many|this many|repeat count)\b";
-const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z|\bsort";
+const ASCII_ONLY: &str = r"ascii|unicode|multibyte|\bbytes?\b|width|column|url|uri|mail|hex|colou?r|code|entit|path|number|digit|fill|align|format|cent(er|re)|screen|latin|a-z|\bsort|\btable";
 
 fn counts(command: &Command, _: &Abilities) -> bool {
     command.count_index().is_some()
@@ -125,15 +125,15 @@ const fn ignores(law: &'static str, kinds: &'static [Kind], never_mentions: &'st
 #[rustfmt::skip]
 pub(super) static HABITS: &[Row] = &[
     // Nothing is lost or doubled.
-    Row { unless: "<ADDS>|<REMOVES>|<REORDERS>|indent|whitespace|expand[a-z]* abbrev", not: r"(,| and| then) (<ADDS>|<REMOVES>|reindent)",
-        usual_share: Some(0.9), ..habit("text_unchanged", &[Motion, Selection, Kind::Copy], &[acted]) },
+    Row { unless: "<ADDS>|<REMOVES>|<REORDERS>|indent|whitespace|expand[a-z]* abbrev", not: r"(,| and| then) (<ADDS>|<REMOVES>|reindent)|\b(paste|table)\b",
+        is_excused: moved_text, usual_share: Some(0.9), ..habit("text_unchanged", &[Motion, Selection, Kind::Copy], &[acted]) },
     // Whatever its object may be, there is no doubt about the operator.
-    Row { needs: takes_an_object, usual_share: Some(0.0), ..habit("only_removes_visible", &[Deletion, Change], &[edited_visibly]) },
+    Row { needs: takes_an_object, is_excused: removed_but_for_case, usual_share: Some(0.0), ..habit("only_removes_visible", &[Deletion, Change], &[edited_visibly]) },
     Row { unless: "<ADDS>|comment|chang|becom|turn", usual_share: Some(0.9),
         ..habit("only_removes_visible", &[Deletion, Change], &[edited_visibly]) },
     Row { unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..habit("nothing_lost", &[Insertion, Duplication], &[edited, no_selection]) },
     Row { not: r"\b<DELETE>\b.*\b(<LIST>|everything)|kill|raise|\b(tag|function|call|put|paste|yank)s?\b", unless: "kill|prompt",
-        is_harmless: has_comment_end, ..habit("only_delimiters_changed", &[Surround, Slurp, Comment, Spacing], &[edited, given_no_letters]) },
+        is_harmless: has_block_marker, ..habit("only_delimiters_changed", &[Surround, Slurp, Comment, Spacing], &[edited, given_no_letters]) },
     Row { name: "moves_delimiters", unless: "<ADDS>|<REMOVES> (the |its )?(pair|<BRACKET>)|join|merg",
         ..habit("same_visible_characters", &[Slurp], &[edited]) },
     Row { usual_share: Some(0.7), ..if_usual("only_brackets_changed", &[Slurp], &[edited, only_reordered, no_selection, once, one_line, has_no_comment_signs]) },
@@ -167,7 +167,7 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law keeps_registers", ANY, &[seeks_nothing]) },
     Row { mentions: SELECTS, not: r"<REMOVES>|\b(change|replace|rewrap|toggle|lines?)\b", usual_share: Some(0.3),
         ..if_usual("wraps_selection", &[Surround], &[grew, selects_whole_pairs, selects_characters, uncounted, no_prefix]) },
-    Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac", is_harmless: has_comment_end,
+    Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac|invert", is_harmless: has_block_marker,
         ..if_usual("only_inserts_visible", &[Surround, Duplication, Comment], &[edited_visibly, grew]) },
     Row { name: "refuses_cleanly", meaning: "a refusal loses nothing", usual_share: Some(0.0), not: "<REMOVES>|<ADDS>|undo|redo|raise|splice",
         ..if_usual("!refused || same_visible_characters || only_inserts_visible", &[Slurp, Reorder, Duplication, Spacing], &[refused, once]) },
@@ -179,12 +179,12 @@ pub(super) static HABITS: &[Row] = &[
     Row { usual_share: Some(0.97), unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..if_usual("nothing_lost", &[Other], &[edited, no_selection]) },
 
     // It does what its kind does.
-    Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape|occurrence", is_excused: copied,
-        ..at_times("!text_unchanged", EDITS, &[acted, keeps_its_mode]) },
+    Row { name: "edits", meaning: "it changes the text", not: "insert (mode|state)|toggle.*mode|copy|decode|unescape|occurrence", is_excused: |runs| copied(runs) || only_stepped_back(runs),
+        ..at_times("!text_unchanged", EDITS, &[acted, uncounted, keeps_its_mode]) },
     Row { name: "removes", meaning: "it removes some text", not: r"\bleav(e|es|ing)\b", ..at_times("after.len < before.len", &[Deletion], &[edited]) },
     Row { name: "inserts", meaning: "it adds some text", ..at_times("after.len > before.len", &[Insertion, Duplication], &[edited, no_selection]) },
     Row { says: r"^[^.]*\b(select|mark|expand)|\. (select|mark|expand)", ..at_times("has_selection", &[Selection], &[acted, no_selection]) },
-    Row { says: SIMPLE_UNIT, not: r"\b(region|selection|selected|blank|empty|trailing|whitespace|comment|duplicate|indent[a-z]*|visual)\b|<LIST>",
+    Row { says: SIMPLE_UNIT, not: r"\b(region|selection|selected|blank|empty|trailing|whitespace|comment|duplicate|indent[a-z]*|visual|closing|<BRACKET>|lines? left)\b|<LIST>",
         ..at_times("@law acts", &[Motion, Selection, Deletion, Duplication, Reorder], &[no_selection, before_two_letters, seeks_nothing]) },
     Row { says: FORWARD, not: NOT_FORWARD, unless: r"<HEDGE>|\b(<BACKWARD>|back|parent|enclosing|start|top|first)\b", usual_share: Some(0.95),
         ..habit("never_backward", &[Motion], &[only_moved, onward]) },
@@ -214,6 +214,9 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("lines_doubled", &[Duplication], &[selects_within_lines, once, has_a_word]) },
     Row { name: "whole_lines_doubled", mentions: SELECTS, not: "comment", usual_share: Some(0.3),
         ..if_usual("lines_doubled", &[Duplication], &[selects_up_to_a_line, once, has_a_word]) },
+    // One that keeps a selection knows of it, whether or not its documentation says so.
+    Row { says: MOVES_LINES, not: r"\b(left|right)\b", usual_share: Some(0.3),
+        ..if_usual("same_text_selected", &[Reorder], &[edited_visibly, selects_within_lines, keeps_a_selection, once]) },
     Row { not: "sort|reverse|shuffle",
         ..if_usual("same_text_selected", &[Reorder], &[edited, selects_within_lines, once]) },
     Row { name: "selects_nothing", never_mentions: r"\b(mark|marks|select it|activates?)\b", plain: &[Reorder], plain_says: MOVES_LINES,
@@ -222,7 +225,7 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("caret_keeps_its_letter", &[Comment, Surround, Slurp, Spacing], &[edited, no_selection, once, no_prefix, inside_a_word, given_no_letters]) },
     Row { name: "stays_on_its_line", never_mentions: r"\boperator\b", not: r"\b(words?|next|following|previous|moves?|moving)\b",
         ..if_usual("same_line", &[Comment, Case, Number, Encoding], &[edited, no_selection, once, several_lines, seeks_nothing]) },
-    Row { says: r"\b(<DELETE>|change|replace)s?\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
+    Row { says: r"\b(<DELETE>|change|replace)s?\b", not: r"\b(next|previous|last)\b", name: "finds_the_pair", meaning: "it finds the pair that it is given, around the caret", usual_share: Some(0.0),
         ..habit("!text_unchanged", &[Surround], &[no_selection, once, inside_the_named_pair]) },
 
     // A motion makes progress, and a line command stays on its line.
@@ -242,7 +245,8 @@ pub(super) static HABITS: &[Row] = &[
         is_harmless: removed_no_letters, ..habit("clipboard_has_removed", &[Deletion], &[edited_visibly, has_clipboard]) },
     Row { says: r"\b(kill|cut)s?\b", not: r"\b(copy|splice)", unless: "<ADDS>|comment|rectangle", plain_says: r"\bcuts?\b",
         is_harmless: removed_no_letters, ..habit("clipboard_has_removed", &[Deletion], &[edited_visibly, has_clipboard]) },
-    Row { usual_share: Some(0.95), unless: "<ADDS>|comment|rectangle", ..if_usual("clipboard_has_removed", &[Deletion, Change], &[edited_visibly, has_clipboard, is_modal]) },
+    Row { usual_share: Some(0.95), unless: "<ADDS>|comment|rectangle", is_excused: |runs| removed_but_for_case(runs) || took_a_block(runs),
+        ..if_usual("clipboard_has_removed", &[Deletion, Change], &[edited_visibly, has_clipboard, is_modal]) },
     Row { says: r"\bkill.*\bword", not: r"\b(copy|region|whole|around)\b", is_harmless: some_kill_is_unfit, usual_share: Some(0.0),
         needs: joins_kills, ..habit("@law kills_join", &[Deletion], &[edited_visibly, has_clipboard, no_selection, has_only_words]) },
     Row { says: r"\bkill", not: r"\b(copy|region|splice|whole|around)\b", plain_says: r"\b(word|sentence|sexp|symbol)s?\b", is_harmless: some_kill_is_unfit,
@@ -266,8 +270,8 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: r"\btoggle|comment.* uncomment", is_harmless: restored_but_for_line_ends, usual_share: Some(0.7),
         ..if_usual("@law toggles", &[Comment], &[stays_on_its_line, uncounted, no_prefix, by_whole_lines, only_added]) },
     Row { says: r"\btoggle", not: "cycle", is_harmless: restored_but_for_space, is_excused: came_back_respelt, ..if_usual("@law toggles", ANY, &[stays_put, only_added]) },
-    Row { relative: Some(Relative::Undoer), is_harmless: restored_but_for_space, usual_share: Some(0.6), ..if_usual("@law undone_by", ANY, &[stays_put]) },
-    Row { relative: Some(Relative::Doer), is_harmless: restored_but_for_space, usual_share: Some(0.6), ..if_usual("@law undoes", ANY, &[stays_put]) },
+    Row { relative: Some(Relative::Undoer), is_harmless: restored_but_for_space, is_excused: had_a_leading_zero, usual_share: Some(0.6), ..if_usual("@law undone_by", ANY, &[stays_put]) },
+    Row { relative: Some(Relative::Doer), is_harmless: restored_but_for_space, is_excused: had_a_leading_zero, usual_share: Some(0.6), ..if_usual("@law undoes", ANY, &[stays_put]) },
     Row { is_harmless: agree_but_for_space, usual_share: Some(0.95), needs: |_, target| target.repeat.is_some(), ..if_usual("@law dot", EDITS, &[is_modal, ends_in_normal_mode]) },
     Row { not: "undo|redo", needs: |_, target| target.undo.is_some(), ..if_usual("@law undo", ANY, &[edited]) },
 
@@ -288,19 +292,19 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law either_end", EDITS, &[selects_whole_pairs, selects_within_lines, uncounted]) },
     Row { is_excused: same_edit, needs: holds_lines, usual_share: Some(0.6), not: FAR,
         ..if_usual("@law blank_edges", &[Duplication, Comment], &[once, no_prefix, has_a_word, within_lines, given_no_letters]) },
-    Row { is_excused: |runs| same_visible_text(runs) || may_be_read_otherwise(runs), needs: holds_lines, usual_share: Some(0.6), not: FAR,
+    Row { is_excused: |runs| none_edited(runs) || same_visible_text(runs) || may_be_read_otherwise(runs), needs: holds_lines, usual_share: Some(0.6), not: FAR,
         ..if_usual("@law blank_edges", IN_PLACE, &[once, no_prefix, has_a_word, within_lines, has_no_comment_signs]) },
     Row { is_excused: met_the_edge, needs: takes_an_object, not: FAR, ..if_usual("@law blank_edges", ANY, &[once, within_one_object]) },
     Row { is_excused: |runs| met_the_edge(runs) || some_step_was_idle(runs) || may_be_read_otherwise(runs), needs: holds_lines, not: FAR,
         ..if_usual("@law blank_edges", ANY, &[once, no_prefix, has_a_word, within_lines, has_no_comment_signs, off_empty_lines]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
-        ..if_usual("@law indented", &[Surround, Case, Duplication], &[once, past_the_indent, within_lines]) },
+        ..if_usual("@law indented", &[Surround, Case, Duplication], &[once, may_be_indented, past_the_indent, within_lines]) },
     // A marker may count only in the first column, so only adding one must work anywhere.
-    Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: "column", usual_share: Some(0.0),
-        ..if_usual("@law indented", &[Comment], &[once, past_the_indent, within_lines, only_added]) },
+    Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: r"column|\bbox\b", usual_share: Some(0.0),
+        ..if_usual("@law indented", &[Comment], &[once, may_be_indented, past_the_indent, within_lines, only_added]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
-        never_mentions: r"column|\bfill|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
-        ..if_usual("@law indented", KNOWN, &[once, seeks_nothing, past_the_indent, selects_no_line_break]) },
+        never_mentions: r"column|\bfill|\bbox\b|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
+        ..if_usual("@law indented", KNOWN, &[once, may_be_indented, seeks_nothing, past_the_indent, selects_no_line_break]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },
     Row { says: r"\b((sub-?)?word|symbol)s?\b|\bcamel", not: r"\bchar(acter)?s?\b", never_mentions: SEARCHES, is_excused: same_edit_but_for_length,

@@ -46,7 +46,9 @@ impl Oracle for Failure {
 fn signature(message: &str) -> String {
     let is_place = |word: &&str| {
         word.split_once(':').is_some_and(|(file, line)| {
-            file.contains('.') && line.starts_with(|c: char| c.is_ascii_digit())
+            file.contains('.')
+                && !file.contains('"')
+                && line.starts_with(|c: char| c.is_ascii_digit())
         })
     };
     let place = message
@@ -69,6 +71,7 @@ mod tests {
     fn a_cause_leaves_out_what_varies_with_the_case() {
         for (message, cause) in [
             ("position 7 is outside the buffer, at lib/a.rhai:12", "a.rhai:12"),
+            ("[string \"a b...\"]:1: no value, at lua/a.lua:7", "a.lua:7"),
             ("Args out of range: 3, 9", "Args out of range:"),
             ("no match for \"ab\" at 2", "no match for"),
             ("(wrong-type-argument stringp nil)", "(wrong-type-argument"),

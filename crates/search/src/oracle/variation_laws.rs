@@ -121,10 +121,15 @@ fn selected_by_its_motion(run: &FirstRun) -> Option<Vec<Case>> {
 fn under_both_settings(run: &FirstRun) -> Option<Vec<Case>> {
     let option = run.abilities.options.iter().find(|option| option.name == run.others[0])?;
     let mode = run.seen.before().side.get(MODE).and_then(Value::as_text).unwrap_or_default();
-    // Keys would be text while typing. A selection is left and taken up again, unless the option changes it.
+    let (start, is_about_selections) = (run.seen.before(), option.name.contains("selection"));
+    let ahead = start.split_at(start.primary().range().end).1;
+    let can_grow = start.caret() == start.primary().range().end
+        && ahead.starts_with(|c: char| c.is_ascii_graphic() || c == ' ');
+    // Keys would be text while typing. A selection is left and taken up again.
     let (leave, resume) = match mode {
         _ if !option.is_typed || mode == "normal" => ("", ""),
-        "visual" | "visual-line" if !option.name.contains("selection") => ("<Esc>", "gv"),
+        "visual" | "visual-line" if !is_about_selections => ("<Esc>", "gv"),
+        "visual" if option.name == "selection" && can_grow => ("<Esc>", "gv"),
         _ => return None,
     };
     let step = if option.is_typed { Step::Keys } else { Step::Eval };
@@ -132,7 +137,9 @@ fn under_both_settings(run: &FirstRun) -> Option<Vec<Case>> {
     let typed: String = texts.chain([run.command.name.as_str()]).collect();
     let untyped: String = option.keys.chars().filter(|key| !typed.contains(*key)).collect();
     let after = |setting: &str| {
-        let setting = [leave, &setting.replace("{keys}", &untyped), resume].concat();
+        // An exclusive selection of the same text reaches one character further.
+        let further = if mode == "visual" && setting.contains("=exclusive") { "l" } else { "" };
+        let setting = [leave, &setting.replace("{keys}", &untyped), resume, further].concat();
         let setting = (!setting.is_empty()).then(|| step(setting));
         let steps = setting.into_iter().chain([run.seen.step().clone()]);
         run.variant(run.start().clone(), steps.collect())

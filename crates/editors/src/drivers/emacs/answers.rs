@@ -88,6 +88,10 @@ impl Reader<'_> {
             if shape.contains(&Answer::Motion) && !self.has_motions || has_line && self.is_keys {
                 continue;
             }
+            // The letters of a line would pass for a motion and whatever follows that.
+            if has_line && self.has_motions && idle.is_some() {
+                break;
+            }
             let parts: Vec<Part> = shape.iter().copied().map(part).collect();
             let runs = self.offer(&parts)?;
             if runs.took_input() && runs.acted() {

@@ -31,7 +31,8 @@
   (regexp-opt '("The mark is not set now" "Negative repetition argument" "kbd macro"
                 "Attempt to delete" "Cannot switch buffers" "Non-character input-event"
                 "Command attempted to use minibuffer" "Trailing garbage following expression"
-                "Window is dedicated" "There is no other window"))
+                "Window is dedicated" "There is no other window"
+                "Window system frame should be used"))
   "Matches the plain errors by which primitives refuse what the user asked.")
 
 (defvar caretcheck-errors--origins (make-hash-table :test #'eq :weakness 'key)

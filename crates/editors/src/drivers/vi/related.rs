@@ -117,6 +117,7 @@ impl<'a> Library<'a> {
         let by_keys = self.first(&names, true, ON, |manual, name| {
             sections::tagged(manual, &format!("{prefix}{name}"))
                 .or_else(|| sections::tagged(manual, name))
+                .or_else(|| sections::tagged(manual, without_plug(name, manual)?))
         });
         if let Some(doc) = by_keys {
             return vec![doc];
@@ -196,6 +197,12 @@ impl<'a> Library<'a> {
             _ => None,
         }
     }
+}
+
+/// `HopWord` for `<Plug>HopWord`. The tag `Hop` would be that of the whole plugin.
+fn without_plug<'a>(name: &'a str, manual: &Manual) -> Option<&'a str> {
+    let bare = pattern!(r"^<[Pp]lug>([[:word:]]+)$").captures(name)?.get(1)?.as_str();
+    (!letters(&manual.name).starts_with(&letters(bare))).then_some(bare)
 }
 
 /// The `<Plug>` mapping, the user command or the function that is all that a mapping leads to.

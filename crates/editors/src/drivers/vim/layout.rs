@@ -4,10 +4,8 @@
 
 use std::borrow::Cow;
 
-use caretcheck_core::{CLIPBOARD, MODE, REGISTERS, Selection, Side, State, Value};
+use caretcheck_core::{CLIPBOARD, CLIPBOARD_KIND, MODE, REGISTERS, Selection, Side, State, Value};
 use serde::{Deserialize, Serialize};
-
-pub(super) const CLIPBOARD_KIND: &str = "clipboard-kind";
 
 /// A row and a byte column, both from 1.
 pub(super) type Place = (usize, usize);

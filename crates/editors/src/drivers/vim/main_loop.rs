@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use caretcheck_core::{
-    CLIPBOARD, Case, MODE, Outcome, REGISTERS, Rejection, Side, State, Step, Syntax, Trace, Value,
+    CLIPBOARD, CLIPBOARD_KIND, Case, MODE, Outcome, REGISTERS, Rejection, Side, State, Step,
+    Syntax, Trace, Value,
 };
 use serde::{Deserialize, Serialize};
 
 use super::actions::{Action, action};
 use super::catalogue::Catalogue;
 use super::errors::{Heard, is_fault, without_command};
-use super::layout::{self, Assignment, CLIPBOARD_KIND, Layout, Place, Register, Visual};
+use super::layout::{self, Assignment, Layout, Place, Register, Visual};
 use crate::drivers::vi::builtins::COMMANDS;
 use crate::drivers::vi::pattern;
 use crate::wire::Ran;

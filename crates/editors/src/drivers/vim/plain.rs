@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 
 use caretcheck_core::{
-    CLIPBOARD, Case, MODE, Outcome, REGISTERS, Rejection, Side, State, Step, Trace, Value,
+    CLIPBOARD, CLIPBOARD_KIND, Case, MODE, Outcome, REGISTERS, Rejection, Side, State, Step, Trace,
+    Value,
 };
 use serde::{Deserialize, Serialize};
 
 use super::actions::{action, builtin_keys, is_mark};
 use super::catalogue::Catalogue;
 use super::errors::{is_fault, without_command};
-use super::layout::{self, CLIPBOARD_KIND, Register, Visual, side_text};
+use super::layout::{self, Register, Visual, side_text};
 use crate::drivers::vi::builtins::{Builtin, COMMANDS};
 use crate::wire::Ran;
 
