@@ -124,6 +124,7 @@ fn a_mapping_leaves_the_registers_alone_and_ignores_the_users_settings() {
                 &[
                     ("Ql", "clipboard_unchanged"),
                     ("Qb", "@law ignores gdefault"),
+                    ("Qe", "finds_nothing_quietly"),
                     ("Qm", "@law ignores mappings"),
                     ("Qr", "@law keeps_registers"),
                     ("Qv", "@law ignores last-selection"),
@@ -153,6 +154,29 @@ fn keys_are_read_by_the_name_that_they_are_mapped_to() {
     let project = Project::with(&[("hop.vim", plugin)]);
     let report = audit(&project, &["nvim", "gl", "--load", "hop.vim", "--cases", "200"], 1);
     check_found(&report, &[("gl", "inserts")]);
+}
+
+#[test]
+fn keys_that_are_put_to_another_use_are_not_held_to_the_old_one() {
+    let Some(_) = editor("nvim") else { return };
+    let plugin = "nnoremap <Plug>(XySelectWord) :<C-U>normal! viw<CR>\nnmap + <Plug>(XySelectWord)";
+    let project = Project::with(&[("hop.vim", plugin)]);
+    audit(&project, &["nvim", "+", "--load", "hop.vim", "--cases", "300"], 0);
+}
+
+#[test]
+fn a_user_command_gets_the_arguments_of_its_manuals_mappings() {
+    let readme =
+        "    nnoremap <A-a> :Add(-1)<CR>\n    nnoremap <A-b> <Cmd>Add 2<cr>\n\nOr `:Add {n}`.";
+    let plugin = "command! -nargs=1 Add call setline('.', getline('.') + <args>)";
+    let project = Project::with(&[("add/plugin/add.vim", plugin), ("add/README.md", readme)]);
+    for name in ["nvim", "vim"].into_iter().filter(|name| editor(name).is_some()) {
+        project.run(&["commands", name, ":Add", "--load", "add"]).exits(0).says(r#"["(-1)", "2"]"#);
+        project
+            .run(&["gen", name, ":Add", "--load", "add", "--cases", "8"])
+            .exits(0)
+            .says("run :Add");
+    }
 }
 
 #[test]

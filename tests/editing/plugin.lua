@@ -58,3 +58,7 @@ map("n", "Qv", "Insert a dash", function()
   local is_block = faulty and vim.fn.visualmode() == "\22"
   vim.fn.setline(".", vim.fn.getline(".") .. (is_block and "- -" or "-"))
 end)
+
+map("n", "Qe", "Delete a digit", faulty and ":keeppatterns s/\\d//g<CR>" or function()
+  vim.fn.setline(".", (vim.fn.getline("."):gsub("%d", "")))
+end)

@@ -1,6 +1,6 @@
 //! The runs that a habit speaks of.
 
-use caretcheck_core::{CLIPBOARD, Command, Domain, MODE, State, Value};
+use caretcheck_core::{CLIPBOARD, Command, Domain, MODE, Outcome, State, Value};
 use caretcheck_script::vocabulary::{
     self, distant_lines, distant_words, has_word_ahead, has_word_behind,
 };
@@ -253,14 +253,31 @@ pub(super) fn refused(_: &Command, seen: &Observation) -> bool {
     seen.outcome().is_signal()
 }
 
+/// Vim's error for a `:substitute` or a search with no match.
+pub(super) fn leaks_a_failed_search(_: &Command, seen: &Observation) -> bool {
+    matches!(seen.outcome(), Outcome::Signal { message, .. } if message.contains("E486:"))
+}
+
 pub(super) fn has_a_word(_: &Command, seen: &Observation) -> bool {
     seen.before().text().contains(char::is_alphanumeric)
 }
 
 /// In an indentation, a command that goes back finds blanks where another text has a line break.
+/// One on a selection has no cause to go back.
 pub(super) fn past_the_indent(_: &Command, seen: &Observation) -> bool {
-    let behind = seen.before().split_at(seen.before().primary().range().start).0;
+    let (before, range) = (seen.before(), seen.before().primary().range());
+    let behind = before.split_at(range.start).0;
     !behind.rsplit('\n').next().unwrap_or_default().trim().is_empty()
+        || before.slice(range).starts_with(char::is_alphanumeric)
+}
+
+/// With a word beside it on that line, which a command on whole lines would take too.
+pub(super) fn selects_part_of_a_line(command: &Command, seen: &Observation) -> bool {
+    let (before, range) = (seen.before(), seen.before().primary().range());
+    let head = before.split_at(range.start).0.rsplit('\n').next();
+    let tail = before.split_at(range.end).1.split('\n').next();
+    selects_no_line_break(command, seen)
+        && has_letters((head.unwrap_or_default(), tail.unwrap_or_default()))
 }
 
 /// In these languages, a heading or an item that is indented is something else.

@@ -54,7 +54,7 @@ const VERBS: &[(Kind, &str)] = &[
     (Encoding, r"\b(en|de)code|\b(un)?escape\b"),
     (Number, r"\b(in|de)crement|^add \[count\] to the number|\bsubtract"),
     (Spacing, r"\b(re|de|un|out)?(in)?dents?\b|\b(un)?tabify|\bjoins?\b|\balign"),
-    (Duplication, r"\b(duplicate|clone)s?\b"),
+    (Duplication, r"\b(duplicate|clone)s?\b|\bcopy( and |&| )paste"),
     (Deletion, r"\b<DELETE>\b"),
     (Kind::Copy, r"\bcop(y|ies)\b"),
     (Insertion, r"\b(insert|paste|append|prepend)s?\b|\b(add|open)s? .*\blines?\b"),
@@ -195,7 +195,15 @@ fn described(command: &Command, has_operator: bool) -> Command {
     // Further sections tell of other modes.
     command.related.iter_mut().filter(|doc| doc.own).skip(1).for_each(|doc| doc.own = false);
     if command.related.iter().all(|doc| !doc.own) && command.doc.split_whitespace().count() < 3 {
-        let mut related = command.related.iter_mut().filter(|doc| !matches(MENTION, &doc.title));
+        // A name such as `<Plug>(expand-region)` shows that its keys no longer do what they did.
+        let named = verbs(&Wording::of(&command).name);
+        let is_repurposed = !named.contains(&Motion) && named.iter().any(|kind| *kind != Other);
+        let tells = |doc: &RelatedDoc| {
+            let agrees = || verbs(&doc.text.to_lowercase()).iter().any(|it| named.contains(it));
+            !matches(MENTION, &doc.title)
+                && (!is_repurposed || !matches(REPLACED, &doc.title) || agrees())
+        };
+        let mut related = command.related.iter_mut().filter(|doc| tells(doc));
         related.next().into_iter().for_each(|doc| doc.own = true);
     }
     command

@@ -167,6 +167,7 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("@law keeps_registers", ANY, &[seeks_nothing]) },
     Row { mentions: SELECTS, not: r"<REMOVES>|\b(change|replace|rewrap|toggle|lines?)\b", usual_share: Some(0.3),
         ..if_usual("wraps_selection", &[Surround], &[grew, selects_whole_pairs, selects_characters, uncounted, no_prefix]) },
+    Row { usual_share: Some(0.7), ..if_usual("wraps_selection", &[Comment], &[grew, selects_part_of_a_line, selects_characters, uncounted, no_prefix, has_no_comment_signs]) },
     Row { name: "adds_delimiters", not: r"<REMOVES>|\b(change|replace|rewrap|toggle)", unless: "<REMOVES>|replac|invert", is_harmless: has_block_marker,
         ..if_usual("only_inserts_visible", &[Surround, Duplication, Comment], &[edited_visibly, grew]) },
     Row { name: "refuses_cleanly", meaning: "a refusal loses nothing", usual_share: Some(0.0), not: "<REMOVES>|<ADDS>|undo|redo|raise|splice",
@@ -239,6 +240,9 @@ pub(super) static HABITS: &[Row] = &[
     Row { says: r"\b(expand|extend|grow|increase)s? (the )?(selected )?(region|selection)", unless: r"\b(shrink|contract|reset)", ..habit("selection_grows", &[Selection], &[selected, selection, once]) },
     Row { says: r"\b(at|around|under) caret|\b(current|enclosing|surrounding)\b", not: r"\b(<FORWARD>|<BACKWARD>|after|before|inner|inside)\b",
         ..at_times("selection_holds_caret", &[Selection], &[selected, no_selection, once]) },
+
+    Row { name: "finds_nothing_quietly", meaning: "a search of its own that finds nothing shows no error", never_mentions: r"\b(search|pattern|regex)", usual_share: Some(0.0),
+        needs: |command, _| !command.is_built_in, ..if_usual("!refused || !text_unchanged", EDITS, &[leaks_a_failed_search]) },
 
     // What is killed can be yanked.
     Row { says: r"\bkills?\b", not: r"\b(copy|splice)", unless: "<ADDS>|comment|rectangle", needs: joins_kills,

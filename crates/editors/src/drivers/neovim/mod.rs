@@ -81,6 +81,7 @@ fn document(client: &mut Client, commands: &mut [Command]) -> Result<(), Error> 
             Some(builtin) => (command.doc, command.is_built_in) = (builtin.doc(&help), true),
             None => command.related = library.related(&command.name),
         }
+        library.add_arguments(command);
     }
     Ok(())
 }

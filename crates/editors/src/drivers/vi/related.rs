@@ -1,9 +1,10 @@
 //! Finds what is written about a plugin's command, and about the built-in one that it replaces.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use caretcheck_core::RelatedDoc;
+use caretcheck_core::{Command, Domain, RelatedDoc, Value};
 use serde::Deserialize;
 
 use super::builtins::{COMMANDS, tag_of};
@@ -84,6 +85,20 @@ impl<'a> Library<'a> {
             found.extend(tagged.or_else(|| self.first(&[name], true, ON, sections::definition)));
         }
         found
+    }
+
+    /// Gives a user command that needs arguments those that the manuals' mappings call it with.
+    pub(crate) fn add_arguments(&self, command: &mut Command) {
+        let Some(param) = command.params.iter_mut().find(|it| it.name == "args") else { return };
+        let call =
+            pattern!(r"(?::|<[Cc]md>|<C-[Uu]>)([A-Z][[:alnum:]]*)([ (][-+ ,()[:word:]]+)<(?i:cr)>");
+        let lines = self.manuals.iter().flat_map(|manual| &manual.lines);
+        let calls = lines.flat_map(|line| call.captures_iter(&line.text));
+        let own = calls.filter(|call| command.name.strip_prefix(':') == Some(&call[1]));
+        let written: BTreeSet<String> = own.map(|call| call[2].trim().to_owned()).collect();
+        if !written.is_empty() {
+            param.domain = Some(Domain::OneOf(written.into_iter().map(Value::Text).collect()));
+        }
     }
 
     fn mapping(&self, mode: char, keys: &str) -> Option<&'a Mapping> {

@@ -106,6 +106,7 @@ impl Catalogue {
                 ..describe(name, added)
             })
             .collect();
+        commands.iter_mut().for_each(|command| library.add_arguments(command));
         if !only_loaded {
             let visible = COMMANDS.iter().filter(|(name, _)| !self.added.contains_key(*name));
             commands.extend(visible.map(|(name, builtin)| describe_builtin(name, builtin, &help)));
