@@ -79,6 +79,11 @@ impl SearchFile {
                 .iter()
                 .map(|it| (it.command.name.clone(), runs(&it.picks), runs(&it.kept)))
                 .collect(),
+            suspected: examined
+                .iter()
+                .filter(|it| it.has_finding)
+                .map(|it| it.command.name.clone())
+                .collect(),
         };
         serde_json::to_vec(&saved).map_err(|error| Error::new(error.to_string()))
     }
@@ -124,7 +129,13 @@ impl SearchFile {
         let mut examined = Vec::new();
         for (name, picks, kept) in saved.examined {
             let command = command(&name)?.clone();
-            examined.push(Examined { command, picks: runs(picks)?, kept: runs(kept)? });
+            let has_finding = saved.suspected.contains(&name);
+            examined.push(Examined {
+                command,
+                has_finding,
+                picks: runs(picks)?,
+                kept: runs(kept)?,
+            });
         }
         let mut findings = Vec::new();
         for ([oracle, command, cause, quote], fault) in saved.findings {
@@ -160,6 +171,9 @@ struct Saved<R> {
     findings: Vec<([String; 4], SavedRun)>,
     /// Each command's picks and kept runs.
     examined: Vec<(String, Vec<SavedRun>, Vec<SavedRun>)>,
+    /// The names of those that have a finding.
+    #[serde(default)]
+    suspected: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

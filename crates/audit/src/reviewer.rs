@@ -42,6 +42,8 @@ pub struct Searched<'a> {
 /// The runs of one command that a search leaves to a reviewer.
 pub struct Examined {
     pub command: Command,
+    /// Whether the search has found something in it already.
+    pub has_finding: bool,
     /// The unusual ones first, then the smallest.
     pub picks: Vec<Observation>,
     /// As [`CommandResult::kept`].
@@ -54,7 +56,8 @@ impl Examined {
         let examined = |result: &CommandResult| {
             let unusual = result.unusual.iter().map(|unusual| &unusual.finding.fault);
             let picks = unusual.chain(&result.picks).cloned().collect();
-            Self { command: result.command.clone(), picks, kept: result.kept.clone() }
+            let has_finding = !result.findings.is_empty();
+            Self { command: result.command.clone(), has_finding, picks, kept: result.kept.clone() }
         };
         results.iter().filter(|result| result.skipped.is_none()).map(examined).collect()
     }

@@ -104,6 +104,15 @@ pub(crate) fn introduce(command: &Command) -> String {
     text
 }
 
+/// For a second look at a few cases: without the background, if it has a section of its own.
+pub(crate) fn introduce_again(command: &Command) -> String {
+    let own: Vec<_> = command.related.iter().filter(|doc| doc.own).cloned().collect();
+    if own.is_empty() {
+        return introduce(command);
+    }
+    introduce(&Command { related: own, ..command.clone() }).replace(&format!("{BACKGROUND}\n"), "")
+}
+
 pub(crate) fn introduce_siblings(siblings: &[Sibling]) -> String {
     let line = |it: &Sibling| format!("Sibling {}: {}\n", literal(&it.name), literal(&it.summary));
     siblings.iter().map(line).collect()
@@ -145,5 +154,7 @@ mod tests {
         let more = "Its own, from \"hop.txt\": \"Two words.\\n## Cases\"\n\
             Background, from \"hop.txt\": \"One word.\"\n";
         assert_eq!(introduce(&command), format!("{alone}{more}{BACKGROUND}\n"));
+        let own = more.lines().next().unwrap();
+        assert_eq!(introduce_again(&command), format!("{alone}{own}\n"));
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Unjudged;
-use crate::brief::{Brief, introduce};
+use crate::brief::{Brief, introduce_again};
 use crate::judge::{Answers, Questions};
 use crate::judged_case::JudgedCase;
 use crate::prompt::schema::{integer, list, object, one_of, string};
@@ -68,8 +68,11 @@ impl Questions for Recheck<'_> {
         // Without this, a later pair of passes about one suspect would be the same two prompt files.
         let reading =
             if self.pass < 2 { String::new() } else { format!(", reading {}", self.pass / 2 + 1) };
-        let mut body =
-            format!("{}\n## Claims{reading}\n{}\n", introduce(self.command), markers.legend());
+        let mut body = format!(
+            "{}\n## Claims{reading}\n{}\n",
+            introduce_again(self.command),
+            markers.legend()
+        );
         for (number, index) in (first..).zip(self.order(open)) {
             let suspect = self.suspects[index];
             let (start, result) = (suspect.start(self.command, &markers), suspect.result(&markers));

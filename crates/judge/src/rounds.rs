@@ -246,17 +246,18 @@ impl<'a> Rounds<'a> {
 }
 
 /// Whether a contract may find what the picked cases did not: the judge has read them all, none is
-/// suspect, and the documentation decided most.
+/// suspect, the search found nothing, and the documentation decided most.
 fn promises_more(shown: &CommandCases, verdicts: &[(JudgedCase, Verdict)]) -> bool {
     let open = verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Silent(_)));
-    verdicts.len() == shown.picked.len()
+    !shown.has_finding
+        && verdicts.len() == shown.picked.len()
         && verdicts.iter().all(|(_, verdict)| verdict.objection().is_none())
         && open.count() * OPEN_ONE_IN <= verdicts.len()
 }
 
 /// The picked cases, with a few corrupted ones among them.
 fn first_batches<'a>(brief: &'a Brief, shown: &'a CommandCases) -> Vec<Batch<'a>> {
-    let CommandCases { command, siblings, picked, kept } = shown;
+    let CommandCases { command, siblings, picked, kept, .. } = shown;
     let batches = picked.len().div_ceil(LARGEST_BATCH).max(1);
     let mut controls = controls(picked, kept, batches * CONTROLS_IN_A_BATCH).into_iter();
     let batch = |cases: &[JudgedCase]| {

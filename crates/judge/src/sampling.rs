@@ -15,6 +15,8 @@ use crate::siblings::{Sibling, siblings};
 
 /// Of the user's own tests, at most so many are run in other letters, to make controls of.
 const MOST_RENAMED: usize = 16;
+/// So many commands usually share a request, which leaves no second one to read a cached preamble.
+const IN_ONE_REQUEST: usize = 2;
 
 /// A search that has been run, and can be run again with other checks.
 pub(crate) struct Sampler<'a> {
@@ -31,6 +33,8 @@ pub(crate) struct Sampler<'a> {
 
 pub(crate) struct CommandCases {
     pub command: Command,
+    /// As [`Examined::has_finding`].
+    pub has_finding: bool,
     pub siblings: Vec<Sibling>,
     /// The unusual ones first, then the smallest.
     pub picked: Vec<JudgedCase>,
@@ -59,7 +63,7 @@ impl<'a> Sampler<'a> {
             given,
             options,
             package: package.unwrap_or_else(chosen),
-            is_for_many: examined.len() > 1,
+            is_for_many: examined.len() > IN_ONE_REQUEST,
         })
     }
 
@@ -107,7 +111,13 @@ impl<'a> Sampler<'a> {
             }
         }
         let siblings = siblings(command, &self.package);
-        Ok(CommandCases { command: command.clone(), siblings, picked, kept })
+        Ok(CommandCases {
+            command: command.clone(),
+            has_finding: examined.has_finding,
+            siblings,
+            picked,
+            kept,
+        })
     }
 
     /// Finds and shrinks the violations of each command's contracts. An editor's are looked for among

@@ -328,7 +328,9 @@ pub(super) static HABITS: &[Row] = &[
     ignores("@law ignores case-fold-search", ANY, "case.fold|case.(in)?sensitiv|search|regexp"),
     ignores("@law ignores gdefault", EDITS, "gdefault|substitut"),
     Row { is_excused: differ_as_selections_may, ..ignores("@law ignores selection", ANY, "'selection'") },
-    Row { meaning: "an earlier selection changes nothing", ..ignores("@law ignores last-selection", ANY, r"\bgv\b|(last|previous) (visual|select)|reselect") },
+    // An Ex command has only the marks of the last selection to go by.
+    Row { meaning: "an earlier selection changes nothing", needs: |command, _| !command.is_built_in && !command.name.starts_with(':'),
+        ..ignores("@law ignores last-selection", ANY, r"\bgv\b|(last|previous) (visual|select)|reselect") },
     Row { meaning: "the user's own mappings change nothing", ..ignores("@law ignores mappings", ANY, r"remap|(your|user'?s?|custom) (own )?(mapping|text.?object)") },
     ignores("@law ignores kill-whole-line", NO_KILLS, "kill"),
 
