@@ -217,6 +217,22 @@ fn a_type_error_is_a_refusal_where_emacs_uses_it_as_one() {
 }
 
 #[test]
+fn reindenting_code_after_a_deletion_is_harmless() {
+    let Some(_) = editor("emacs") else { return };
+    let package = "(defun hop-cut () \"Delete the next character.\" (interactive)
+        (when (looking-at \"[a-z]\") (delete-char 1) (save-excursion
+          (when (search-forward \"\\n\" nil t) (insert \" \")))))";
+    let project = Project::with(&[("hop.el", package)]);
+    let has_claim = |language: &str| {
+        let args = ["audit", "emacs", "hop-cut", "--load", "hop.el", "--language", language];
+        let more = ["--out", language, "--cases", "300", "--seed", "1", "--json"];
+        let report = project.run(&[&args[..], &more].concat()).json();
+        report["findings"].as_array().unwrap().iter().any(|it| it["cause"] == "only_removes")
+    };
+    assert_eq!([has_claim("elisp"), has_claim("text")], [false, true]);
+}
+
+#[test]
 fn runs_that_differ_by_themselves_break_no_law() {
     let Some(_) = editor("emacs") else { return };
     let package = "(defun hop-stamp () \"Insert the time.\" (interactive)

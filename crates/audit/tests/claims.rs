@@ -112,6 +112,8 @@ fn prose_makes_claims() {
 #[test]
 fn exceptions_and_unclear_wording_take_claims_back() {
     for (name, doc, expected) in [
+        ("hop_backward_end", "Move to the end of the sexp.", "text_unchanged"),
+        ("nudge", "Move the cursor line.", ""),
         ("tidy", "Sort the line.", ""),
         ("title", "Insert a heading of the first level.", ""),
         ("cell", "Move to the next cell of the table.", ""),

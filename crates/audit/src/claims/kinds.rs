@@ -86,6 +86,6 @@ pub(super) const KINDS: &[KindPattern] = &[
         kind: Motion,
         says: r"^<MOVE>( caret)?( (just|vertically|horizontally|directly))? (to|<FORWARD>|<BACKWARD>|back|over|past|by|across|onto|out|into|after|before|<AMOUNT> <UNIT>)\b|^<MOVE> caret\b|^(put|place)s? caret\b|^(find|search)[^,;]* and (<MOVE>|puts?|places?) caret\b|^(forward|backward)s? (to|one|\[count\])|^to (the|\[count\])|^\[count\] <UNIT> (<FORWARD>|<BACKWARD>|to the)\b",
         named: r"^((move|go|goto|jump|skip|cursor) )?((to|the|of|by|forwards?|backwards?|back|next|prev|previous|start|beginning|end|buffer|indentation|<UNIT>) )*(forwards?|backwards?|next|prev|previous|start|beginning|end)( (to|of|start|beginning|end|buffer|thing|string|function|statement|whitespace|<LIST>|<BRACKET>|<UNIT>))*$|^((move|go|cursor) (char |cursor )?|(char|word) )(left|right)$",
-        unless: r"<ADDS>|<REMOVES>|<REORDERS>|history|\b(along|with it|table)\b|, (acts?|behaves?) (as|like) `",
+        unless: r"<ADDS>|<REMOVES>|<REORDERS>|history|^moves? caret (line|word|char(acter)?)\b|\b(along|with it|table)\b|, (acts?|behaves?) (as|like) `",
     },
 ];

@@ -5,6 +5,10 @@
 /// Filled into patterns by name. One may use those below it.
 pub(super) const FRAGMENTS: &[(&str, &str)] = &[
     ("<GO TO>", "^(<MOVE>|put|place|set)( caret)?( <FORWARD>| <BACKWARD>| back)? (to|at)|^to"),
+    // Whatever direction the name has.
+    ("<TO THE START>", r"\b(<MOVE>|caret) (to|at) (the )?start of <OWN>(<UNIT>|context)\b"),
+    ("<TO THE END>", r"\b(<MOVE>|caret) (to|at) (the )?end of <OWN>(<UNIT>|context)\b"),
+    ("<OWN>", "(the |this )?((current|containing|enclosing|surrounding|parent) )*"),
     ("<MOVE>", "(move|jump|skip|advance|step|hop|retreat|travel)s?|go(es)?|goto"),
     ("<FORWARD>", "forwards?|next|following|rightwards?|right|ahead|downwards?|down|below"),
     ("<BACKWARD>", "backwards?|previous|prev|preceding|prior|leftwards?|left|upwards?|up|above"),

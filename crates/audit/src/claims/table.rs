@@ -65,7 +65,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         says: r"\b(backwards?|previous|preceding|prior|left(wards?)?|upwards?)\b|\bback (to the (start|end)|one|by|over|<AMOUNT>)\b|\b(lines? (up|above)|up <AMOUNT> lines?)\b|\bback$|\bbefore caret\b",
         named: r"\b(backwards?|prev|previous|left)\b",
         unless: "<HEDGE>",
-        unless_first: r"\b(forwards?|next|following|right|ahead|matching)\b|after caret|indentation|line boundar|non-?(blank|whitespace)|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>",
+        unless_first: r"\b(forwards?|next|following|right|ahead|matching)\b|after caret|indentation|line boundar|non-?(blank|whitespace)|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>|<TO THE END>",
         unless_later: r"\b(<FORWARD>|levels? up|(to|(stops?|lands?|ends) at) (the |its )?(very )?(end|last|bottom))\b",
         ..claim(&[Motion], "never_forward", Scope::Onward)
     },
@@ -73,7 +73,7 @@ pub(super) const CLAIMS: &[Claim] = &[
         says: r"\b(forwards?|next|following|right(wards?)?|ahead|downwards?)\b|\b(lines? (down|below)|down <AMOUNT> lines?)\b|\bafter caret\b|^advance",
         named: r"\b(forwards?|next|right)\b",
         unless: "<HEDGE>",
-        unless_first: r"\b(backwards?|back|previous|prev|preceding|left|matching|current or|or next)\b|before caret|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>",
+        unless_first: r"\b(backwards?|back|previous|prev|preceding|left|matching|current or|or next)\b|before caret|\b(position|place|location|mark|selection|edit|change)\b|<ONE FEWER>|<TO THE START>",
         unless_later: r"\b(<BACKWARD>|back|(to|(stops?|lands?|ends) at) (the |its )?(very )?(start|first|top)|(to|of) the last)\b",
         ..claim(&[Motion], "never_backward", Scope::Onward)
     },
@@ -139,11 +139,11 @@ pub(super) const CLAIMS: &[Claim] = &[
         ..claim(&[Selection], "selection_holds_caret || no_selection", Scope::Once)
     },
     Claim {
-        unless: r"\b(collaps|join|merg|leav|indent|column|one space|single space|tabs?\b.*\bspaces)",
+        unless: r"\b(collaps|condens|join|merg|leav|indent|column|one space|single space|tabs?\b.*\bspaces)",
         ..claim(&[Deletion], "only_removes", Scope::Always)
     },
     Claim {
-        says: r"\b(collaps|join|merg|leav|indent|column|one space|single space)",
+        says: r"\b(collaps|condens|join|merg|leav|indent|column|one space|single space)",
         ..claim(&[Deletion], "only_removes_visible", Scope::Always)
     },
     claim(&[Kind::ListDeletion], "only_removes_visible", Scope::Always),

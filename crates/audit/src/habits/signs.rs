@@ -157,7 +157,8 @@ impl Signs {
             kinds.push(Motion);
         }
         kinds.extend(kinds.is_empty().then_some(Other));
-        let related = command.related.iter().map(|doc| doc.text.to_lowercase());
+        let related =
+            command.related.iter().map(|doc| format!("{}\n{}", doc.title, doc.text).to_lowercase());
         let related = related.chain(command.modes.iter().cloned());
         let own = format!("{}\n{}", if is_mapped { name } else { "" }, command.doc.to_lowercase());
         Self {

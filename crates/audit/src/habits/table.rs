@@ -64,9 +64,8 @@ const NO_KILLS: &[Kind] = &[
 const FORWARD: &str = r"\b(forwards?|next|following|ahead|right(wards?)?)\b";
 const BACKWARD: &str = r"\b(backwards?|back|previous|prev|preceding|left(wards?)?)\b";
 const NOT_FORWARD: &str =
-    r"\b(<BACKWARD>|back|matching|position|mark|change|history)\b|<ONE FEWER>";
-const NOT_BACKWARD: &str =
-    r"\b(<FORWARD>|matching|position|mark|change|history|indentation|line boundary)\b|<ONE FEWER>";
+    r"\b(<BACKWARD>|back|matching|position|mark|change|history)\b|<ONE FEWER>|<TO THE START>";
+const NOT_BACKWARD: &str = r"\b(<FORWARD>|matching|position|mark|change|history|indentation|line boundary)\b|<ONE FEWER>|<TO THE END>";
 const WORD: &str = r"\b(char|character|(sub-?)?word|symbol)s?\b";
 const LINE: &str = r"\blines?\b";
 const MOVES_LINES: &str = r"\b(move|drag)s? .*\blines?\b";
@@ -132,7 +131,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { unless: "<ADDS>|comment|chang|becom|turn", usual_share: Some(0.9),
         ..habit("only_removes_visible", &[Deletion, Change], &[edited_visibly]) },
     Row { unless: "<REMOVES>|replac|overwrit|expan|abbrev", ..habit("nothing_lost", &[Insertion, Duplication], &[edited, no_selection]) },
-    Row { not: r"\b<DELETE>\b.*\b(<LIST>|everything)|kill|raise|\b(tag|function|call|put|paste|yank)s?\b", unless: "kill|prompt",
+    Row { not: r"\b<DELETE>\b.*\b(<LIST>|everything)|kill|raise|\b(tag|function|call|macro|put|paste|yank)s?\b", unless: "kill|prompt",
         is_harmless: has_block_marker, ..habit("only_delimiters_changed", &[Surround, Slurp, Comment, Spacing], &[edited, given_no_letters]) },
     Row { name: "moves_delimiters", unless: "<ADDS>|<REMOVES> (the |its )?(pair|<BRACKET>)|join|merg",
         ..habit("same_visible_characters", &[Slurp], &[edited]) },
@@ -307,7 +306,7 @@ pub(super) static HABITS: &[Row] = &[
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR, never_mentions: r"column|\bbox\b", usual_share: Some(0.0),
         ..if_usual("@law indented", &[Comment], &[once, may_be_indented, past_the_indent, within_lines, only_added]) },
     Row { is_excused: same_but_for_space, needs: holds_lines, not: FAR,
-        never_mentions: r"column|\bfill|\bbox\b|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
+        never_mentions: r"column|\bfill|\bbox\b|indent(ation)?.(level|(text.?)?obj)|(same|equal|by) indent|\bchar(acter)?s?\b.*\b(swap|interchange|transpose)|(swap|interchange|transpose).*\bchar",
         ..if_usual("@law indented", KNOWN, &[once, may_be_indented, seeks_nothing, past_the_indent, selects_no_line_break]) },
     Row { says: r"\b(sub-?)?words?\b|\bcamel", not: r"\b(<LIST>|<BRACKET>|symbol|balanced)\b", never_mentions: r"<BRACKET>|\bstrings?\b|structur", is_excused: |runs| same_edit(runs) || some_run_ran_out(runs), usual_share: Some(0.7),
         ..if_usual("@law signs", &[Motion, Selection, Deletion], &[once, has_no_word_signs]) },

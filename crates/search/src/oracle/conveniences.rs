@@ -9,6 +9,7 @@ pub(super) fn shows_one(before: &State, after: &State, cursor: Cursor) -> bool {
     cursor.is_selection() && made_room_for_cursor(before, after)
         || deleted_empty_pair(before, after)
         || trimmed_broken_line(before, after)
+        || reindented_after_removing(before, after)
 }
 
 /// `|a` becomes `|\n`: a cursor that is a selection needs a character to be on.
@@ -33,6 +34,17 @@ fn trimmed_broken_line(before: &State, after: &State) -> bool {
     let added = after.text().strip_prefix(trimmed).and_then(|rest| rest.strip_suffix(tail));
     trimmed.len() < head.len()
         && added.is_some_and(|added| matches!(added.trim_end_matches(is_blank), "\n" | "\r\n"))
+}
+
+/// In a programming language, `|a(b\nc)` becomes `|(b\n c)`.
+fn reindented_after_removing(before: &State, after: &State) -> bool {
+    let visible = |state: &State| state.text().chars().filter(|c| !c.is_whitespace()).count();
+    let is_deeper =
+        |(old, new): (&str, &str)| new.len() > old.len() && new.trim_start() == old.trim_start();
+    before.syntax().language.is_some()
+        && !before.syntax().comments.is_empty()
+        && visible(after) < visible(before)
+        && before.text().rsplit('\n').zip(after.text().rsplit('\n')).any(is_deeper)
 }
 
 #[cfg(test)]

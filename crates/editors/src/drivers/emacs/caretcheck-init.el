@@ -97,6 +97,7 @@ Others, such as foo-strict-mode, are options."
           ((caretcheck-traits-outside-p command)
            (funcall sure "These could touch files, programs or the network"))
           ((string-match-p "-mode\\'" name) (funcall guess "Modes"))
+          ((string-search "--" name) (funcall guess "Internal, by their names"))
           ((caretcheck-traits-reaches-p command caretcheck-init--help 1)
            (funcall sure "Help and customization"))
           ((caretcheck-traits-reaches-p command caretcheck-init--help 2)
