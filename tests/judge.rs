@@ -132,7 +132,7 @@ fn answers_are_saved_for_one_docstring_context_and_model() {
 fn only_what_a_reply_left_out_is_asked_again() {
     let server = tampering(|prompt, reply| {
         if questions(prompt).len() > 10 {
-            reply["ok"].as_array_mut().unwrap().truncate(25);
+            reply["ok"].as_array_mut().unwrap().truncate(15);
         }
     });
     let project = project(CORRECT);

@@ -147,6 +147,8 @@ fn xy_strip(bracket) {
     while open > 0 && this.slice(open - 1, open) != "(" { open -= 1; }
     let close = this.point;
     while close < this.len && this.slice(close, close + 1) != ")" { close += 1; }
+    let inside = this.slice(open, close);
+    if inside.contains("(") || inside.contains(")") { return; }
     if open == 0 || close == this.len || faulty() && bracket == "(" { return; }
     this.delete(close, close + 1);
     this.delete(open - 1, open);
@@ -218,7 +220,7 @@ fn xy_slurp() {
 /// Delete a word backward.
 fn xy_delete_last_word() {
     let start = this.word_start(this.point);
-    let is_short = this.slice(start, this.point) == "b ";
+    let is_short = ["a ", "b ", "x "].contains(this.slice(start, this.point));
     this.delete(if faulty() && is_short { start + 1 } else { start }, this.point);
 }
 

@@ -100,6 +100,11 @@ fn joins_kills(_: &Command, target: &Abilities) -> bool {
     target.cursor == Cursor::BetweenCharacters && target.side.get(COMMAND_LOOP).is_some()
 }
 
+/// In Emacs and Vim. A command that keeps a selection there knows of it, whatever its documentation says.
+fn edits_end_selections(command: &Command, target: &Abilities) -> bool {
+    joins_kills(command, target) || target.cursor == Cursor::OnCharacter
+}
+
 /// An operator with a text object, such as `diw`.
 fn takes_an_object(command: &Command, _: &Abilities) -> bool {
     !command.modes.is_empty() && matches("^[cdy][ia].", &command.name)
@@ -214,8 +219,7 @@ pub(super) static HABITS: &[Row] = &[
         ..if_usual("lines_doubled", &[Duplication], &[selects_within_lines, once, has_a_word]) },
     Row { name: "whole_lines_doubled", mentions: SELECTS, not: "comment", usual_share: Some(0.3),
         ..if_usual("lines_doubled", &[Duplication], &[selects_up_to_a_line, once, has_a_word]) },
-    // One that keeps a selection knows of it, whether or not its documentation says so.
-    Row { says: MOVES_LINES, not: r"\b(left|right)\b", usual_share: Some(0.3),
+    Row { says: MOVES_LINES, not: r"\b(left|right)\b", needs: edits_end_selections, usual_share: Some(0.3),
         ..if_usual("same_text_selected", &[Reorder], &[edited_visibly, selects_within_lines, keeps_a_selection, once]) },
     Row { not: "sort|reverse|shuffle",
         ..if_usual("same_text_selected", &[Reorder], &[edited, selects_within_lines, once]) },
