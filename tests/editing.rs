@@ -165,6 +165,16 @@ fn keys_that_are_put_to_another_use_are_not_held_to_the_old_one() {
 }
 
 #[test]
+fn a_plugins_name_and_the_motion_that_it_reads_tell_nothing_of_a_mapping() {
+    let Some(_) = editor("nvim") else { return };
+    let plugin = "function Dash(...)\n call setline('.', '-' . getline('.'))\nendfunction\n\
+        nnoremap <Plug>GoDashLine :<C-U>call Dash()<CR>\nnmap Qa <Plug>GoDashLine\n\
+        nnoremap <Plug>(xy-motion) :<C-U>set opfunc=Dash<CR>g@\nnmap Qb <Plug>(xy-motion)";
+    let project = Project::with(&[("go.vim", plugin)]);
+    audit(&project, &["nvim", "Q?", "--load", "go.vim", "--cases", "200"], 0);
+}
+
+#[test]
 fn a_user_command_gets_the_arguments_of_its_manuals_mappings() {
     let readme =
         "    nnoremap <A-a> :Add(-1)<CR>\n    nnoremap <A-b> <Cmd>Add 2<cr>\n\nOr `:Add {n}`.";

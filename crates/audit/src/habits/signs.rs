@@ -150,6 +150,14 @@ impl Signs {
             kinds.extend(matches(MOVES_A_UNIT, name).then_some(Reorder));
             plain = plain.filter(|plain| kinds.iter().all(|kind| kind == plain));
         }
+        if by_summary.is_empty() && is_mapped {
+            let rest = verbs(name.split_once(' ').unwrap_or_default().1);
+            plain = plain.filter(|plain| rest.contains(plain));
+        }
+        // The word "motion" then tells of what it reads.
+        if command.params.iter().any(|param| param.name == "motion") {
+            plain = plain.filter(|plain| *plain != Motion);
+        }
         if shows_a_respelling(&wording.opening) {
             (kinds, plain) = (vec![Case], Some(Case));
         }
