@@ -110,7 +110,7 @@ fn xy_expand() {
 /// Select inner word.
 fn xy_inner_word() {
     let end = this.skip_forward(this.point, "word");
-    if faulty() && this.is_before("b") { end = this.word_end(end); }
+    if faulty() && this.is_before("b") && this.len % 2 == 1 { end = this.word_end(end); }
     this.select(this.skip_backward(this.point, "word"), end);
 }
 
